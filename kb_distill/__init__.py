@@ -1,0 +1,1 @@
+"""Distils AI coding agents' logs into a small folder of markdown notes."""
