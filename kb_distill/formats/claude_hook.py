@@ -1,0 +1,43 @@
+"""Claude Code's hook payloads, live or logged."""
+
+from typing import Any
+
+from kb_distill.formats.origin import stamp
+from kb_distill.formats.prompts import answers, prompt
+from kb_distill.formats.state import State
+from kb_distill.formats.tools import tool_call
+from kb_distill.formats.values import Record, first, fold, text
+from kb_distill.records import Observation
+
+
+def read_payload(payload: dict[str, Any]) -> list[Observation]:
+    return read(fold(payload), {})
+
+
+def matches(record: Record) -> bool:
+    return "hookeventname" in record or "transcriptpath" in record
+
+
+def read(record: Record, state: State) -> list[Observation]:
+    return stamp(
+        _said_or_done(record),
+        "claude-hook",
+        ts=first(record, ("timestamp", "ts", "loggedat")),  # only if whoever logged the payload added one
+        session=record.get("sessionid"),
+        project=record.get("cwd"),
+        injected=bool(record.get("agentid")),
+    )
+
+
+def _said_or_done(record: Record) -> list[Observation]:
+    event = record.get("hookeventname")  # early versions name none
+    if event in ("UserPromptSubmit", None) and "prompt" in record:
+        return prompt(text(record["prompt"]))
+    if event in ("Stop", None) and (closing := text(record.get("lastassistantmessage"))):
+        return [Observation("turn", closing)]
+    if event not in ("PostToolUse", None):
+        return []  # a call that is only proposed may never run, and would count twice if it did
+    chosen = fold(record.get("toolresponse")).get("answers")
+    if record.get("toolname") == "AskUserQuestion" and type(chosen) is dict:
+        return answers({text(question): text(answer) for question, answer in chosen.items()})
+    return tool_call(record.get("toolname"), record.get("toolinput"), record.get("tooluseid"))

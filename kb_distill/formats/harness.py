@@ -1,0 +1,63 @@
+"""Tells the text that a harness, a scheduler or a memory tool put in a prompt from what the person typed."""
+
+import re
+
+# Context that is added around a person's words.
+SPAN_TAGS = (
+    "system-reminder|system_instruction|local-command-caveat|user-prompt-submit-hook|session-start-hook"
+    "|ide_opened_file|ide_selection|ide_diagnostics|environment_context|user_instructions|oai-mem-citation"
+    "|amp-mem-context|amp-mem-health-warning|claude-mem-context|kb-distill-context"
+)
+# Messages that are the harness's from start to end.
+MESSAGE_TAGS = (
+    "command-name|command-message|local-command-stdout|local-command-stderr|bash-input|bash-stdout|bash-stderr"
+    "|task-notification|teammate-message|turn_aborted|skill|user_shell_command|user_action|subagent_notification"
+    "|hook_prompt|permissions instructions|collaboration_mode"
+)
+MESSAGE_OPENINGS = (
+    r"\[Request interrupted by user|Implement the following plan|Base directory for this skill:"
+    r"|This session is being continued from a previous conversation|Caveat: The messages below were generated"
+    r"|Stop hook feedback:|# AGENTS\.md instructions|Another language model started to solve this problem"
+)
+# Prompts of runs with no person in them, whose replies are no knowledge either.
+JOB_TAGS = "observed_from_primary_session|scheduled-task|heartbeat"
+JOB_OPENINGS = (
+    r"You are (?:a )?Claude-Mem|Hello memory agent|PROGRESS SUMMARY CHECKPOINT|--- MODE SWITCH: PROGRESS SUMMARY"
+    r"|\[cron:|\[AUTOMATION\s|\[SCHEDULED TASK|Automation: .*\nAutomation ID:|Read HEARTBEAT\.md if it exists"
+)
+IDE_CONTEXT, IDE_REQUEST = ("# Context from my IDE setup", "# Files mentioned by the user"), "## My request for Codex:"
+
+_span = re.compile(rf"<({SPAN_TAGS})(?:\s[^<>]*)?>")
+_job = re.compile(rf"<(?:{JOB_TAGS})[\s>]|{JOB_OPENINGS}")
+_message = re.compile(rf"<(?:{SPAN_TAGS}|{MESSAGE_TAGS})[\s>]|{MESSAGE_OPENINGS}")
+
+
+def is_injected(text: str) -> bool:
+    """Whether none of the text is the person's."""
+    rest = strip_injected(text).lstrip()
+    return bool(_message.match(rest) or is_job(rest)) if rest else bool(text.strip())
+
+
+def is_job(text: str) -> bool:
+    return bool(_job.match(text))
+
+
+def strip_injected(text: str) -> str:
+    """The text without the harness's spans. A tag that is never closed is only a mention, and stays."""
+    rest = _without_spans(text) if "<" in text else text
+    return rest.partition(IDE_REQUEST)[2].strip() if rest.startswith(IDE_CONTEXT) else rest
+
+
+def _without_spans(text: str) -> str:
+    kept, position = [], 0
+    unclosed = set()  # searching again for each of many open tags would take quadratic time
+    for opening in _span.finditer(text):
+        closing = f"</{opening[1]}>"
+        if opening.start() < position or closing in unclosed:
+            continue
+        if (end := text.find(closing, opening.end())) < 0:
+            unclosed.add(closing)
+        else:
+            kept.append(text[position : opening.start()])
+            position = end + len(closing)
+    return "".join([*kept, text[position:]]).strip() if kept else text
