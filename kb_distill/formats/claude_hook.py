@@ -15,7 +15,7 @@ def read_payload(payload: dict[str, Any]) -> list[Observation]:
 
 
 def matches(record: Record) -> bool:
-    return "hookeventname" in record or "transcriptpath" in record
+    return ("hookeventname" in record or "transcriptpath" in record) and "content" not in record
 
 
 def read(record: Record, state: State) -> list[Observation]:
@@ -25,7 +25,7 @@ def read(record: Record, state: State) -> list[Observation]:
         ts=first(record, ("timestamp", "ts", "loggedat")),  # only if whoever logged the payload added one
         session=record.get("sessionid"),
         project=record.get("cwd"),
-        injected=bool(record.get("agentid")),
+        injected=record.get("agentid") not in (None, "", "unknown"),  # loggers fill in the last for the main agent
     )
 
 

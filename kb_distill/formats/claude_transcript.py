@@ -12,10 +12,12 @@ from kb_distill.records import Observation
 
 FORMAT = "claude-transcript"
 BOOKKEEPING = {
-    *("system", "progress", "summary", "result", "queue-operation", "last-prompt", "custom-title", "ai-title"),
+    *("queue-operation", "last-prompt", "custom-title", "ai-title"),
     *("file-history-snapshot", "file-history-delta", "attribution-snapshot", "content-replacement", "task-summary"),
-    *("agent-name", "agent-setting", "tag", "pr-link", "worktree-state", "saved_hook_context"),
+    *("agent-name", "agent-setting", "pr-link", "worktree-state", "saved_hook_context", "frame-link"),
+    *("api-request", "api-request-blob", "api-request-shape", "bridge-session", "relocated", "cost-state"),
 }
+COMMON_WORDS = ("system", "progress", "summary", "result", "attachment")  # kinds that any log might have
 TURN_ENDS = ("turn_duration", "stop_hook_summary")
 REJECTIONS = ("The user doesn't want to", "Permission for this")
 ANSWERS = ("User has answered", "Your questions have been answered")
@@ -27,9 +29,9 @@ def matches(record: Record) -> bool:
         return False
     if kind in ("user", "assistant"):
         return type(record.get("message")) is dict
-    if kind in BOOKKEEPING or kind == "attachment":
-        return not record.keys().isdisjoint(("sessionid", "uuid", "leafuuid", "messageid", "operation"))
-    return False
+    if kind in COMMON_WORDS:
+        return not record.keys().isdisjoint(("uuid", "leafuuid", "parentuuid", "subtype"))
+    return kind in BOOKKEEPING
 
 
 def read(record: Record, state: State) -> list[Observation] | None:

@@ -1,25 +1,40 @@
 """Codex's session rollouts. A message is written up to three times: for the model, as an event, and at the end."""
 
+import re
 from zlib import crc32
 
 from kb_distill.formats.harness import is_injected, is_job, strip_injected
 from kb_distill.formats.origin import stamp
 from kb_distill.formats.prompts import prompt
 from kb_distill.formats.state import State, hold, is_recent_call, release, remember_call
+from kb_distill.formats.times import timestamp
 from kb_distill.formats.tools import tool_call
 from kb_distill.formats.values import Record, first, fold, name, prose, text, texts
 from kb_distill.records import Observation
 
-BOOKKEEPING = ("compacted", "world_state", "inter_agent_communication", "inter_agent_communication_metadata")
+BOOKKEEPING = (
+    *("compacted", "world_state", "token_usage_record"),
+    *("inter_agent_communication", "inter_agent_communication_metadata"),
+)
 KINDS = ("session_meta", "turn_context", "event_msg", "response_item", *BOOKKEEPING)
+# Items with text that is neither the person's nor a closing message.
+ASIDES = (
+    *("message", "agent_message", "reasoning", "Reasoning", "agent_reasoning", "agent_reasoning_raw_content", "Plan"),
+    *("error", "warning", "stream_error", "background_event", "undo_completed", "Extension"),
+)
 
 
 def matches(record: Record) -> bool:
-    return record.get("type") in KINDS and type(record.get("payload")) is dict
+    if "payload" in record:
+        return record.get("type") in KINDS and type(record["payload"]) is dict
+    return "instructions" in record and "id" in record and "timestamp" in record and "type" not in record
 
 
-def read(record: Record, state: State) -> list[Observation]:
+def read(record: Record, state: State) -> list[Observation] | None:
     state["agent"] = True
+    if "payload" not in record:
+        state["session"], state["began"] = name(record["id"]), timestamp(record["timestamp"]) or 0
+        return []
     kind, payload = record["type"], fold(record["payload"])
     if kind == "session_meta":
         _open_session(payload, state)
@@ -32,6 +47,22 @@ def read(record: Record, state: State) -> list[Observation]:
     return []
 
 
+def read_bare(item: Record, state: State) -> list[Observation] | None:
+    """The first versions wrote a header and then the model's items, with no envelope and no time of their own."""
+    if cwd := re.match(r"<environment_context>\s*(?:<cwd>|Current working directory: )([^<\n]+)", _words(item)):
+        state["cwd"] = cwd[1]
+    return _response_item(item, state["began"], state)
+
+
+def _words(item: Record) -> str:
+    return prose(first(item, ("message", "content", "text")))
+
+
+def _unread(item: Record) -> list[Observation] | None:
+    """Most kinds of item are bookkeeping, but a new one that holds a message must not pass unnoticed."""
+    return None if item.get("type") not in ASIDES and _words(item) else []
+
+
 def _open_session(meta: Record, state: State) -> None:
     session = name(meta.get("id"))
     if session and session == state.get("parent"):
@@ -41,13 +72,13 @@ def _open_session(meta: Record, state: State) -> None:
     state["subagent"] = type(meta.get("source")) is dict and "custom" not in fold(meta["source"])
 
 
-def _event(event: Record, ts: object, state: State) -> list[Observation]:
+def _event(event: Record, ts: object, state: State) -> list[Observation] | None:
     item = fold(event.get("item")) if event.get("type") == "item_completed" else event
     match item.get("type"):
         case "user_message" | "UserMessage":
-            return _prompt(prose(first(item, ("message", "content"))), ts, state)
+            return _prompt(_words(item), ts, state)
         case "agent_message" | "AgentMessage":
-            return _reply(prose(first(item, ("message", "content"))), item.get("phase"), ts, state)
+            return _reply(_words(item), item.get("phase"), ts, state)
         case "task_complete" | "turn_complete":
             return _reply(text(item.get("lastagentmessage")), "final_answer", ts, state)
         case "turn_aborted":
@@ -60,17 +91,16 @@ def _event(event: Record, ts: object, state: State) -> list[Observation]:
         case "McpToolCall":
             tool = f"mcp__{text(item.get('server'))}__{text(item.get('tool'))}"
             return _call(tool, item.get("arguments"), item.get("id"), ts, state)
-    return []
+    return _unread(item)
 
 
-def _response_item(item: Record, ts: object, state: State) -> list[Observation]:
+def _response_item(item: Record, ts: object, state: State) -> list[Observation] | None:
     match item.get("type"):
         case "message" if item.get("role") == "user":
-            # Codex adds its context in the person's role, a tagged block at a time.
             typed = [block for block in texts(item.get("content")) if not _is_context(block)]
             return _prompt("\n".join(typed), ts, state)
         case "message" if item.get("role") == "assistant":
-            return _reply(prose(item.get("content")), item.get("phase"), ts, state)
+            return _reply(_words(item), item.get("phase"), ts, state)
         case "function_call" | "custom_tool_call":
             tool = "__".join(filter(None, (text(item.get("namespace")).rstrip("_"), text(item.get("name")))))
             tool = tool if tool.startswith("mcp__") else text(item.get("name"))
@@ -79,11 +109,12 @@ def _response_item(item: Record, ts: object, state: State) -> list[Observation]:
             return _call("Bash", item.get("action"), item.get("callid"), ts, state)
         case "web_search_call":
             return _call("web_search", item.get("action"), None, ts, state)
-    return []
+    return _unread(item)
 
 
 def _is_context(block: str) -> bool:
-    return (block.startswith("<") and block.endswith(">")) or (is_injected(block) and not is_job(block))
+    """Codex adds tagged blocks in the person's role. A prompt that opens with a tag still arrives as an event."""
+    return block.startswith("<") or (is_injected(block) and not is_job(block))
 
 
 def _prompt(words: str, ts: object, state: State) -> list[Observation]:

@@ -50,23 +50,27 @@ def read_record(record: object, state: State, fields: Mapping[str, str]) -> list
 
 
 def _read_unclaimed(record: Record, state: State, fields: Mapping[str, str]) -> list[Observation] | None:
-    if not record:
-        return []
     ours = homemade.mapped(record, fields)
-    is_native = text(ours.get("source")).lower() in native.SOURCES and ("content" in record or "tool" in record)
-    is_mapped = ours.get("content") is not record.get("content")
-    if not (is_native or is_mapped):
-        if state.get("agent") or ("sessionid" in record and "parentuuid" in record):
-            # A new kind of line in an agent's own log is no saved memory, whatever its keys are called.
-            return [] if _is_marker(record) else None
-        if _is_marker(record):
-            return []
-        if is_export(record):
-            return None
-    return homemade.read(ours, "native" if is_native else "homemade")
+    if text(ours.get("source")).lower() in native.SOURCES and ("content" in record or "tool" in record):
+        return homemade.read(ours, "native")
+    if ours.get("content") is not record.get("content"):
+        return homemade.read(ours)
+    if "began" in state:
+        return codex_rollout.read_bare(record, state)
+    if state.get("agent") or "parentuuid" in record:
+        # A new kind of line in an agent's own log is no saved memory, whatever its keys are called.
+        return [] if _is_marker(record) else None
+    found = None if is_export(record) else homemade.read(ours)
+    return [] if found is None and (not record or ("sessionid" in record and _is_marker(record))) else found
 
 
 def _is_marker(record: Record) -> bool:
-    """Claude Code gains kinds of line with most releases. A few one-word values about a session lose nothing."""
-    words = (type(value) not in (dict, list) and " " not in text(value) for value in record.values())
-    return "type" in record and "sessionid" in record and record.keys().isdisjoint(homemade.WHOLE_TEXTS) and all(words)
+    """Agents gain kinds of line with most releases. One that holds no sentence can be passed over."""
+    if "type" not in record or not record.keys().isdisjoint(("message", *homemade.WHOLE_TEXTS)):
+        return False
+    values: list[object] = list(record.values())
+    for value in values:
+        if type(value) is str and (" " in value or not value.isascii()):
+            return False
+        values += value.values() if type(value) is dict else value if type(value) is list else ()
+    return True

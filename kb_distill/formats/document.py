@@ -17,16 +17,24 @@ def read_document(stream: BinaryIO, fields: Mapping[str, str]) -> Chunk | None:
     stream.seek(0)
     lines = filter(None, (stream.readline(limits.LINE).strip(BLANK) for _ in range(LEADING_BLANKS)))
     opening = next(lines, b"")
-    if not opening.startswith((b"[", b"{")) or _is_json(opening):
+    if not opening.startswith((b"[", b"{")) or _parsed(opening) is not None:
         return None
     following = next(lines, b"")
+    if opening.startswith(b"{") and type(_parsed(following)) is dict:
+        return None  # JSON Lines whose first line is torn
+    is_indented = bool(following) and not opening.strip(b"[{ ")
     try:
-        values = list(parse_document(read_whole(stream).decode("utf-8-sig", "replace")))
-    except (ValueError, NotReadableError) as error:
-        if opening.strip(b"[{ ") or not following or (opening == b"{" and _is_json(following)):
-            return None  # JSON Lines whose first line is torn
-        raise NotReadableError(f"it is {error}" if isinstance(error, ValueError) else str(error)) from None
-    chunk = Chunk()
+        values, damage = parse_document(read_whole(stream).decode("utf-8-sig", "replace"))
+    except NotReadableError:
+        if is_indented:
+            raise
+        return None
+    if not is_indented and (damage or (following and len(values) > 1)):
+        return None  # JSON Lines after all, with a first line that is torn or overlong
+    if damage and not values:
+        raise NotReadableError("line {} is {}".format(*damage))
+    # Hooks that rewrite one array at the same moment leave the end of the longer version after the shorter.
+    chunk = Chunk(bad_lines=[damage] if damage else [])
     state: State = {}
     for number, value in enumerate(values, 1):
         chunk.add(value, number, state, fields)
@@ -34,9 +42,8 @@ def read_document(stream: BinaryIO, fields: Mapping[str, str]) -> Chunk | None:
     return chunk
 
 
-def _is_json(line: bytes) -> bool:
+def _parsed(line: bytes) -> object:
     try:
-        parse_line(line)
+        return parse_line(line)
     except ValueError:
-        return False
-    return True
+        return None

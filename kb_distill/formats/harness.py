@@ -18,6 +18,7 @@ MESSAGE_OPENINGS = (
     r"\[Request interrupted by user|Implement the following plan|Base directory for this skill:"
     r"|This session is being continued from a previous conversation|Caveat: The messages below were generated"
     r"|Stop hook feedback:|# AGENTS\.md instructions|Another language model started to solve this problem"
+    r'|<task id="'
 )
 # Prompts of runs with no person in them, whose replies are no knowledge either.
 JOB_TAGS = "observed_from_primary_session|scheduled-task|heartbeat"

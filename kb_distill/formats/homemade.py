@@ -66,10 +66,13 @@ def read(record: Record, format: str = "homemade") -> list[Observation] | None:
 
 def _joined(record: Record) -> str:
     parts = [(label, words) for key, label in PARTS.items() if key in record and (words := prose(record[key]))]
-    if parts and parts[0][0] and (title := text(first(record, USUAL_NAMES["topic"]))):
-        parts.insert(0, ("", title))  # a reason or a fix makes no sense without what it is for
+    title = text(first(record, USUAL_NAMES["topic"]))
+    if parts and parts[0][0] and " " in title:  # a reason or a fix needs what it is for, unless that is only a slug
+        parts.insert(0, ("", title))
     if len(parts) < 2:
         return "".join(words for _, words in parts)
-    return " ".join(
-        label + words + ("." if words[-1].isalnum() or words[-1] in ")`'\"" else "") for label, words in parts
-    )
+    return " ".join(label + _as_sentence(words) for label, words in parts)
+
+
+def _as_sentence(words: str) -> str:
+    return f"{words}." if words[-1].isalnum() or words[-1] in ")`'\"" else words

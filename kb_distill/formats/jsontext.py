@@ -1,15 +1,14 @@
-"""Parses JSON. Every failure is a ValueError whose message gives the cause and quotes nothing."""
+"""Parses JSON. A failure gives its cause and quotes nothing, since the text may hold secrets."""
 
 import json
 import re
-from collections.abc import Iterator
 from typing import Any
 
 import msgspec
 
 PADDING = "\ufeff \t\r\n\0"  # a crash leaves NULs where the file had grown but was not yet written
 BLANK = PADDING.encode()
-TOO_DEEP = "nested too deeply"
+INVALID, TOO_DEEP = "not valid JSON", "nested too deeply"
 _decode = msgspec.json.Decoder().decode
 
 
@@ -41,18 +40,18 @@ def _parse(line: bytes | str) -> object:
     except RecursionError:
         raise ValueError(TOO_DEEP) from None
     except ValueError:
-        raise ValueError("not valid JSON") from None
+        raise ValueError(INVALID) from None
 
 
-def parse_document(document: str) -> Iterator[object]:
-    """The values of a text in which each may span lines."""
+def parse_document(document: str) -> tuple[list[object], tuple[int, str] | None]:
+    """The values of a text in which each may span lines, up to any damage, and the damage's line and cause."""
     decoder, visible, end = json.JSONDecoder(), re.compile(r"[^\s\0]"), 0
+    values: list[object] = []
     while start := visible.search(document, end):
         try:
             value, end = decoder.raw_decode(document, start.start())
-        except RecursionError:
-            raise ValueError(TOO_DEEP) from None
-        except ValueError as error:
-            where = f" at line {error.lineno}" if isinstance(error, json.JSONDecodeError) else ""
-            raise ValueError(f"not valid JSON{where}") from None
-        yield value
+        except (ValueError, RecursionError) as error:
+            line = document.count("\n", 0, getattr(error, "pos", start.start())) + 1
+            return values, (line, TOO_DEEP if isinstance(error, RecursionError) else INVALID)
+        values.append(value)
+    return values, None

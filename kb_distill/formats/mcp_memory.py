@@ -7,7 +7,8 @@ from kb_distill.records import Observation
 
 
 def matches(record: Record) -> bool:
-    is_entity = "name" in record and "observations" in record
+    facts = record.get("observations")
+    is_entity = "name" in record and type(facts) is list and all(type(fact) is str for fact in facts)
     return is_entity or "relationtype" in record or record.get("type") == "_aim"  # a fork's file marker
 
 
