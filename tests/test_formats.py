@@ -70,6 +70,11 @@ def test_private_flag(value, private):
     assert read({"content": "A note.", "private": value})[0].private is private
 
 
+@pytest.mark.parametrize("ref", ["7", 7, 7.0])
+def test_an_id_may_be_a_number(ref):
+    assert read({"id": ref, "content": "A note."})[0].ref == "7"
+
+
 def test_amp_mem_rows_get_their_tool_and_source_back():
     rows = fixture("amp-mem")
     assert [row.tool or row.source for row in rows] == [

@@ -15,7 +15,7 @@ def matches(record: Record) -> bool:
 
 def read(record: Record, state: State) -> list[Observation] | None:
     ref = first(record, ("syncid", "id"))  # the plain id differs from machine to machine
-    if "title" in record:
+    if "title" in record or "type" in record:
         # Its `tool_name` is the tool that a memory is about, not a call.
         return homemade.read(record | {"id": ref, "source": "manual", "toolname": None}, "engram")
     return stamp(

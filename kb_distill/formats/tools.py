@@ -16,6 +16,7 @@ ORCHESTRATION = {
 PATH_KEYS = ("filepath", "notebookpath", "path", "relativepath")
 WRITTEN_KEYS = ("title", "subject", "summary", "text", "body", "message", "comment", "description", "content")
 TARGET_KEYS = ("pattern", "query", "url", "skill")
+LONGEST_UNWRAPPED = 50_000  # shlex takes quadratic time
 
 
 def tool_name(tool: str) -> str:
@@ -41,7 +42,7 @@ def tool_call(tool: object, given: object, ref: object = None) -> list[Observati
 def shell_line(command: object) -> str:
     """A command as it would be typed, without the `bash -lc` around it."""
     words = texts(command)
-    if len(words) == 1 and re.match(r"\S*sh -l?c ['\"]", words[0]):
+    if len(words) == 1 and len(words[0]) < LONGEST_UNWRAPPED and re.match(r"\S*sh -l?c ['\"]", words[0]):
         try:
             unwrapped = shlex.split(words[0])
         except ValueError:

@@ -49,7 +49,9 @@ def name(value: object) -> str | None:
     """An id or a label, which some logs write as a number."""
     if value is None:
         return None
-    return str(value) if type(value) is int else text(value) or None
+    if type(value) is int or (type(value) is float and value.is_integer()):
+        return str(int(value))
+    return text(value) or None
 
 
 def texts(value: object) -> list[str]:
