@@ -1,0 +1,41 @@
+"""`capture`: an agent's hook. It applies the batch run's filters and redaction, and appends what passes."""
+
+import os
+import time
+
+import msgspec
+
+from kb_distill.capture.filters import Filters
+from kb_distill.capture.redact import clean
+from kb_distill.folder import make_folder
+from kb_distill.formats import claude_hook, native
+from kb_distill.formats.jsontext import parse_document
+from kb_distill.formats.values import fold
+from kb_distill.records import Observation
+from kb_distill.settings import Settings
+
+
+def capture(payloads: str, settings: Settings) -> None:
+    """Takes hook payloads, or records in our own format."""
+    filters = Filters(settings)
+    for payload in parse_document(payloads):
+        record = fold(payload)
+        found = claude_hook.read(record, {}) if claude_hook.matches(record) else native.read(record)
+        for observation in found or ():
+            clean(observation)
+            if not filters.cuts(filters.reason(observation)):
+                append(observation, settings)
+
+
+def append(observation: Observation, settings: Settings) -> str:
+    """Adds a cleaned observation to the capture log, and returns its id there."""
+    fields = ("session", "project", "source", "tool", "command", "topic", "tags", "type", "confidence", "content")
+    record = {"id": observation.ref or os.urandom(8).hex(), "ts": observation.ts or round(time.time(), 3)}
+    record |= {name: value for name in fields if (value := getattr(observation, name)) not in (None, ())}
+    make_folder(settings)
+    log = os.open(settings.capture_log, os.O_WRONLY | os.O_APPEND | os.O_CREAT, 0o600)
+    try:
+        os.write(log, msgspec.json.encode(record) + b"\n")  # one appending write, so lines never interleave
+    finally:
+        os.close(log)
+    return str(record["id"])

@@ -1,0 +1,42 @@
+"""Finds every command in a shell line."""
+
+from functools import lru_cache
+
+import tree_sitter_bash
+from tree_sitter import Language, Parser
+
+WRAPPERS = {"time", "sudo", "env", "nice", "nohup", "command", "xargs", "timeout"}
+GIT_OPTIONS_WITH_VALUE = {"-C", "-c"}
+FILE_WRITE = ">"  # stands for a redirection into a file
+BASH = Language(tree_sitter_bash.language())
+
+
+@lru_cache(maxsize=4096)
+def commands_in(line: str) -> tuple[tuple[str, ...], ...]:
+    """Each command as its words, in order, without wrappers such as `sudo`."""
+    found: list[tuple[str, ...]] = []
+    waiting = [Parser(BASH).parse(line.encode()).root_node]
+    while waiting:
+        node = waiting.pop()
+        children = node.named_children
+        if node.type == "command":
+            words = [(child.text or b"").decode() for child in children if child.type != "variable_assignment"]
+            found.append(_unwrapped(words))
+        elif node.type == "file_redirect" and _writes_a_file(node.text or b""):
+            found.append((FILE_WRITE,))
+        waiting.extend(reversed(children))
+    return tuple(words for words in found if words)
+
+
+def _writes_a_file(redirect: bytes) -> bool:
+    return b">" in redirect and b">&" not in redirect and not redirect.endswith(b"/dev/null")
+
+
+def _unwrapped(words: list[str]) -> tuple[str, ...]:
+    while len(words) > 1 and (words[0] in WRAPPERS or words[0][:1] in "-0123456789" or "=" in words[0]):
+        del words[0]
+    if words:
+        words[0] = words[0].rpartition("/")[2]
+    while len(words) > 1 and words[0] == "git" and words[1].startswith("-"):
+        del words[1 : 3 if words[1] in GIT_OPTIONS_WITH_VALUE else 2]
+    return tuple(words)

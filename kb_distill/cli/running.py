@@ -1,0 +1,138 @@
+"""`run`, `demo` and `init`."""
+
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Argument, Option
+
+from kb_distill.cli.options import AsJson, Filters, Out, Since
+from kb_distill.cli.output import finish, show, show_json, warn
+from kb_distill.dates import moment
+from kb_distill.errors import UsageError
+from kb_distill.settings import Settings, load_settings, user_folder
+
+if TYPE_CHECKING:
+    from kb_distill.pipeline import Progress
+
+SAMPLE = Path(__file__).parent.parent / "sample.jsonl"
+
+
+def run(
+    logs: Annotated[
+        list[str] | None, Argument(help="Files, folders or `-`. By default, the configured sources.")
+    ] = None,
+    out: Out = None,
+    model: Annotated[
+        str | None, Option(metavar="NAME", help="An LLM to refine the notes. Without one nothing is sent.")
+    ] = None,
+    base_url: Annotated[str | None, Option(metavar="URL", help="An OpenAI-compatible server.")] = None,
+    max_calls: Annotated[int | None, Option(metavar="N", help="The most LLM requests, retries included.")] = None,
+    max_tokens: Annotated[int | None, Option(metavar="N", help="The most LLM tokens.")] = None,
+    filters: Filters = None,
+    since: Since = None,
+    scheduler: Annotated[str | None, Option(metavar="ADDRESS", help="A Dask cluster to work on.")] = None,
+    keep_all: Annotated[bool, Option("--keep-all", help="A curated log: all of it is signal.")] = False,
+    reprocess: Annotated[bool, Option("--reprocess", help="Judge the stored observations again.")] = False,
+    confirm_deletions: Annotated[bool, Option("--confirm-deletions", help="You did delete all those notes.")] = False,
+    dry_run: Annotated[bool, Option("--dry-run", help="Change nothing; estimate the cost.")] = False,
+    quiet: Annotated[bool, Option("--quiet", "-q", help="Print only trouble.")] = False,
+    as_json: AsJson = False,
+) -> None:
+    """Distil what is pending."""
+    settings = load_settings(
+        out=out,
+        model=model,
+        base_url=base_url,
+        max_calls=max_calls,
+        max_tokens=max_tokens,
+        filters=filters,
+        since=since,
+        scheduler=scheduler,
+        keep_all=keep_all or None,
+    )
+    _distil(settings, logs or [], reprocess, confirm_deletions, dry_run, "json" if as_json else "" if quiet else "text")
+
+
+def demo(
+    out: Annotated[str | None, Option(metavar="DIR", help="Where to put the sample's notes.")] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Run on the bundled sample, apart from your own notes and settings."""
+    settings = Settings(out=out or str(user_folder("XDG_DATA_HOME", ".local/share") / "demo"))
+    _distil(settings, [str(SAMPLE)], output="json" if as_json else "text")
+    if not as_json:
+        show(
+            f"\nOpen {settings.folder / 'INDEX.md'}, or try:\n  kb-distill recall upload limit --out {settings.folder}\n"
+        )
+
+
+def init(out: Out = None, since: Since = None) -> None:
+    """Find this machine's agent logs, write the settings, and print the cron line."""
+    from kb_distill.onboarding import initialise
+
+    settings = load_settings(out=out, since=since)
+    chosen = {"out": str(settings.folder)}
+    if since:
+        moment(since)
+        chosen["since"] = since
+    show(initialise(settings, chosen))
+
+
+def _distil(
+    settings: Settings,
+    named: list[str],
+    reprocess: bool = False,
+    confirm_deletions: bool = False,
+    dry_run: bool = False,
+    output: str = "text",
+) -> None:
+    from kb_distill import pipeline
+    from kb_distill.sources import find_logs
+    from kb_distill.workspace import has_ledger, only_run, open_workspace, rehearse
+
+    if settings.since:
+        moment(settings.since)
+    with ExitStack() as stack:
+        logs, problems = find_logs(named, settings, stack)
+        if not (logs or named or settings.sources or has_ledger(settings)):
+            raise UsageError("There is nothing to read: name a log, or run `kb-distill init` to find yours.")
+        if not dry_run:
+            stack.enter_context(only_run(settings))
+        workspace = stack.enter_context(rehearse(settings) if dry_run else open_workspace(settings, create=True))
+        try:
+            with _progress(shown=bool(output) and sys.stderr.isatty()) as progress:
+                options = pipeline.Options(progress, reprocess, "delete" if confirm_deletions else "refuse")
+                report = pipeline.run(workspace, logs, options)
+        finally:
+            for warning in workspace.warnings:
+                warn(warning)
+    if output == "json":
+        show_json([report])
+    elif output:
+        from kb_distill.templating import render
+
+        show(render("run.txt", report=report, with_llm=bool(settings.model)))
+    finish([], problems + workspace.problems)
+
+
+@contextmanager
+def _progress(shown: bool) -> Iterator["Progress"]:
+    if not shown:
+        yield lambda _: lambda _: None
+        return
+    from rich.console import Console
+    from rich.progress import BarColumn, Progress, TextColumn, TimeElapsedColumn
+
+    columns = (TextColumn("{task.description}"), BarColumn(), TextColumn("{task.completed:,.0f}"), TimeElapsedColumn())
+    with Progress(*columns, console=Console(stderr=True), transient=True) as bar:
+
+        def start(phase: str) -> Callable[[int], None]:
+            for earlier in bar.tasks:
+                bar.update(earlier.id, total=earlier.completed)
+            task = bar.add_task(phase, total=None)
+            return lambda done: bar.advance(task, done)
+
+        yield start

@@ -1,0 +1,67 @@
+"""The user's commands over claims: decide on the queued ones, and restore the deleted or superseded."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from kb_distill import decisions
+from kb_distill.errors import UsageError
+from kb_distill.ledger import claims
+from kb_distill.ledger.database import transaction
+from kb_distill.lookup import find_claim
+from kb_distill.pipeline import write_notes
+from kb_distill.records import Claim
+from kb_distill.vault.sync import Vanished, read_edits
+from kb_distill.workspace import Workspace, only_writer
+
+
+@contextmanager
+def changing(workspace: Workspace, vanished: Vanished = "refuse") -> Iterator[None]:
+    """One change to the ledger, after the user's edits and followed by the notes."""
+    with only_writer(workspace):
+        read_edits(workspace, vanished)
+        with transaction(workspace.db):
+            yield
+        write_notes(workspace)
+
+
+def named_claim(workspace: Workspace, name: str) -> Claim:
+    if claim := find_claim(workspace, name):
+        return claim
+    raise UsageError(f"No claim is called {name!r}.")
+
+
+def review(workspace: Workspace, accept: list[str], reject: list[str], corrected: str | None = None) -> None:
+    with changing(workspace):
+        for name in accept:
+            decisions.accept(workspace.db, named_claim(workspace, name), corrected)
+        for claim in (named_claim(workspace, name) for name in reject):
+            if claim.status == "active" and claim.id not in dict(claims.conflicts(workspace.db)):
+                decisions.reject(workspace.db, claim, "you rejected it")
+            else:
+                decisions.decline(workspace.db, claim)
+
+
+def restore(workspace: Workspace, names: list[str], missing: bool) -> list[Claim]:
+    with changing(workspace, "rewrite" if missing else "refuse"):
+        restored = [claim for name in names for claim in _restorable(workspace, name)]
+        for claim in restored:
+            if claim.superseded_by:
+                claims.add_conflicts(workspace.db, [(claim.superseded_by, claim.id)])
+            decisions.bring_back(workspace.db, claim, "you restored it")
+    return restored
+
+
+def _restorable(workspace: Workspace, name: str) -> list[Claim]:
+    """One claim, or those deleted from a note, which is known by its id or its former path."""
+    if claim := find_claim(workspace, name):
+        found = [claim] if claim.status != "active" else []
+    else:
+        ids = [
+            id_
+            for mention in (f" from {name} (n-", f" ({name})")
+            for id_ in claims.mentioned_in_events(workspace.db, mention)
+        ]
+        found = [claim for claim in claims.by_id(workspace.db, ids).values() if claim.status == "rejected"]
+    if not found:
+        raise UsageError(f"Nothing deleted or superseded is called {name!r}; `kb-distill restore` lists what is.")
+    return found

@@ -1,0 +1,75 @@
+"""What the user can decide about a claim, wherever they say so: in a note, in REVIEW.md or at the command line."""
+
+import time
+
+from kb_distill.capture.redact import redact
+from kb_distill.keys import text_key
+from kb_distill.ledger import claims, marks, statements
+from kb_distill.ledger.database import Ledger
+from kb_distill.records import Claim
+from kb_distill.text.controls import one_line
+
+
+def accept(db: Ledger, claim: Claim, corrected: str | None = None) -> None:
+    """It becomes knowledge, and supersedes whatever it was flagged against."""
+    older = [old for new, old in claims.conflicts(db) if new == claim.id]
+    for rival in claims.by_id(db, older).values():
+        supersede(db, rival, claim)
+    if corrected:
+        reword(db, claim, corrected)
+    else:
+        claims.save_verdict(db, claim, kept=True)
+        bring_back(db, claim, "you accepted it")
+
+
+def decline(db: Ledger, claim: Claim) -> None:
+    """The answer "no" in the queue: a doubtful claim is rejected, and a suspected conflict is none."""
+    if claim.status in ("review", "weak"):
+        reject(db, claim, "you rejected it")
+    for newer, older in claims.conflicts(db):
+        if newer == claim.id:
+            claims.drop_conflict(db, newer, older)
+
+
+def reword(db: Ledger, claim: Claim, text: str) -> None:
+    before = claim.text
+    claim.text, claim.pinned = one_line(redact(text)), True
+    claims.save_verdict(db, claim, kept=True)
+    bring_back(db, claim, f"you edited it; it read: {before}")
+
+
+def reject(db: Ledger, claim: Claim, event: str) -> None:
+    claim.status, claim.decided_by = "rejected", "user"
+    marks.save(db, _sentences(db, claim), marks.DELETED)
+    claims.save_verdict(db, claim, kept=False)
+    claims.save(db, [claim], event)
+
+
+def bring_back(db: Ledger, claim: Claim, event: str) -> None:
+    if claim.status == "rejected":
+        marks.clear(db, _sentences(db, claim))
+        claims.save_verdict(db, claim, kept=True)
+    claim.pinned |= claim.status == "superseded"  # or the evidence that replaced it would do so again
+    claim.status, claim.decided_by = "active", "user"
+    claim.superseded_by = claim.superseded_at = None
+    claims.save(db, [claim], event)
+
+
+def supersede(db: Ledger, old: Claim, new: Claim) -> None:
+    old.note = old.note if old.status == "active" else None
+    old.status, old.superseded_by, old.superseded_at = "superseded", new.id, new.ts or time.time()
+    new.note = new.note or old.note
+    claims.drop_conflict(db, new.id, old.id)
+    claims.save(db, [old], f"superseded by {new.id}")
+
+
+def merge(db: Ledger, duplicate: Claim, kept: Claim) -> None:
+    statements.reassign(db, duplicate.id, kept.id)
+    kept.ts = max(filter(None, (kept.ts, duplicate.ts)), default=None)
+    claims.delete(db, [duplicate.id])
+    claims.save(db, [kept], f"took in its duplicate: {duplicate.text}")
+
+
+def _sentences(db: Ledger, claim: Claim) -> list[int]:
+    keys = {text_key(claim.text), *(statement.key for statement in statements.evidence(db, [claim.id])[claim.id])}
+    return [marks.in_project(claim.project, key) for key in keys]

@@ -1,0 +1,32 @@
+"""Stable identifiers, made from content."""
+
+import re
+from hashlib import blake2b
+
+MARKUP = str.maketrans("", "", "`*\\")
+
+
+def digest(*parts: object) -> int:
+    """A 63-bit hash that fits an SQLite integer and never changes between releases."""
+    data = "\x1f".join(map(str, parts)).encode(errors="backslashreplace")
+    return int.from_bytes(blake2b(data, digest_size=8).digest()) >> 1
+
+
+def folded(text: str) -> str:
+    return " ".join(text.translate(MARKUP).casefold().split()).rstrip(".!。！")
+
+
+def text_key(text: str) -> int:
+    return digest(folded(text))
+
+
+def short_id(prefix: str, *parts: object) -> str:
+    return f"{prefix}-{digest(*parts) % 16**10:010x}"
+
+
+def observation_id(number: int) -> str:
+    return f"o-{number:016x}"
+
+
+def observation_number(name: str) -> int | None:
+    return int(name[2:], 16) if re.fullmatch(r"o-[0-7][0-9a-f]{15}", name) else None

@@ -1,0 +1,134 @@
+"""The claims, their conflicts, and what happened to them."""
+
+import time
+from collections import defaultdict
+from collections.abc import Collection, Iterable
+
+from msgspec.structs import astuple
+
+from kb_distill.keys import text_key
+from kb_distill.ledger.database import AMONG, Ledger, listed
+from kb_distill.ledger.observations import settle_fates
+from kb_distill.records import Claim, Status
+
+COLUMNS = ", ".join(Claim.__struct_fields__)
+PLACES = ", ".join("?" * (len(Claim.__struct_fields__) + 1))
+AWAITS_GATE = "decided_by = 'model' AND queued_at IS NOT NULL AND status IN ('review', 'weak')"
+OPEN_CONFLICTS = """conflicts JOIN claims n ON n.id = newer JOIN claims o ON o.id = older
+    WHERE n.status IN ('active', 'review') AND o.status IN ('active', 'review')"""
+
+
+def _select(db: Ledger, where: str, *values: object) -> list[Claim]:
+    return [Claim(*row) for row in db.execute(f"SELECT {COLUMNS} FROM claims WHERE {where} ORDER BY ts, id", values)]
+
+
+def by_id(db: Ledger, ids: Iterable[str | None]) -> dict[str, Claim]:
+    return {claim.id: claim for claim in _select(db, f"id {AMONG}", listed(list(ids)))}
+
+
+def with_status(db: Ledger, *statuses: Status) -> list[Claim]:
+    return _select(db, f"status {AMONG}", listed(statuses))
+
+
+def in_project(db: Ledger, project: str | None, *statuses: Status) -> list[Claim]:
+    return _select(db, f"project IS ? AND status {AMONG}", project, listed(statuses))
+
+
+def in_note(db: Ledger, note_id: str) -> list[Claim]:
+    return _select(db, "note = ?", note_id)
+
+
+def superseded_by(db: Ledger, claim_id: str) -> list[Claim]:
+    return _select(db, "superseded_by = ?", claim_id)
+
+
+def in_review(db: Ledger) -> list[Claim]:
+    return _select(db, "status = 'review'")
+
+
+def awaiting_gate(db: Ledger) -> list[Claim]:
+    return _select(db, AWAITS_GATE)
+
+
+def projects_unplaced(db: Ledger) -> list[str | None]:
+    rows = db.execute("SELECT DISTINCT project FROM claims WHERE note IS NULL AND status = 'active' ORDER BY 1")
+    return [project for (project,) in rows]
+
+
+def save(db: Ledger, claims: Collection[Claim], event: str | None = None) -> None:
+    """Also brings along what depends on them: their notes turn stale, and their observations' fates follow."""
+    ids = [claim.id for claim in claims]
+    _outdate_notes(db, ids)
+    db.executemany(f"REPLACE INTO claims VALUES ({PLACES})", [(*astuple(c), text_key(c.text)) for c in claims])
+    _outdate_notes(db, ids)
+    settle_fates(db, ids)
+    if event:
+        db.executemany("INSERT INTO events VALUES (?, ?, ?)", [(id_, time.time(), event) for id_ in ids])
+
+
+def delete(db: Ledger, ids: Collection[str]) -> None:
+    _outdate_notes(db, ids)
+    for table, column in [
+        ("claims", "id"),
+        ("statements", "claim"),
+        ("events", "claim"),
+        ("verdicts", "claim"),
+        ("conflicts", "newer"),
+        ("conflicts", "older"),
+    ]:
+        db.execute(f"DELETE FROM {table} WHERE {column} {AMONG}", (listed(ids),))
+    db.execute(f"UPDATE claims SET superseded_by = NULL WHERE superseded_by {AMONG}", (listed(ids),))
+
+
+def _outdate_notes(db: Ledger, claim_ids: Collection[str]) -> None:
+    notes = f"SELECT note FROM claims WHERE id {AMONG}"
+    db.execute(f"UPDATE notes SET stale = 1 WHERE id IN ({notes})", (listed(claim_ids),))
+
+
+def events(db: Ledger, claim_id: str) -> list[tuple[float, str]]:
+    return db.execute("SELECT at, what FROM events WHERE claim = ? ORDER BY rowid", (claim_id,)).fetchall()
+
+
+def mentioned_in_events(db: Ledger, text: str) -> list[str]:
+    return [
+        id_ for (id_,) in db.execute("SELECT DISTINCT claim FROM events WHERE instr(lower(what), lower(?))", (text,))
+    ]
+
+
+def drop_events_mentioning(db: Ledger, text: str) -> None:
+    db.execute("DELETE FROM events WHERE instr(lower(what), lower(?))", (text,))
+
+
+def add_conflicts(db: Ledger, pairs: Iterable[tuple[str, str]]) -> None:
+    db.executemany("INSERT OR IGNORE INTO conflicts (newer, older) VALUES (?, ?)", pairs)
+
+
+def drop_conflict(db: Ledger, newer: str, older: str) -> None:
+    db.execute("DELETE FROM conflicts WHERE newer = ? AND older = ?", (newer, older))
+
+
+def mark_conflict_judged(db: Ledger, newer: str, older: str) -> None:
+    db.execute("UPDATE conflicts SET judged = 1 WHERE newer = ? AND older = ?", (newer, older))
+
+
+def conflicts(db: Ledger, unjudged: bool = False) -> list[tuple[str, str]]:
+    """The (newer, older) pairs in which both claims still stand."""
+    only = "AND NOT judged AND NOT n.pinned AND NOT o.pinned" if unjudged else ""
+    return db.execute(f"SELECT newer, older FROM {OPEN_CONFLICTS} {only} ORDER BY 1, 2").fetchall()
+
+
+def rivals(db: Ledger) -> defaultdict[str, list[str]]:
+    found = defaultdict(list)
+    for newer, older in conflicts(db):
+        found[newer].append(older)
+        found[older].append(newer)
+    return found
+
+
+def save_verdict(db: Ledger, claim: Claim, kept: bool) -> None:
+    db.execute("REPLACE INTO verdicts VALUES (?, ?, ?, ?)", (claim.id, claim.text, claim.score, kept))
+
+
+def verdicts(db: Ledger, most: int) -> list[tuple[str, float, bool]]:
+    """The user's latest decisions: the text, what the model had thought, and whether it was kept."""
+    return db.execute("SELECT text, score, kept FROM verdicts ORDER BY rowid DESC LIMIT ?", (most,)).fetchall()

@@ -1,0 +1,100 @@
+"""The files that we keep up, and what each held when last seen."""
+
+from collections.abc import Collection, Iterable
+from typing import NamedTuple
+
+import msgspec
+
+from kb_distill.ledger.database import AMONG, Ledger, listed
+from kb_distill.records import Note
+
+RECORD = msgspec.msgpack.Decoder(Note)
+UNREFINED = "NOT refined AND EXISTS (SELECT 1 FROM claims WHERE note = notes.id AND status = 'active' AND NOT pinned)"
+
+
+class Listing(NamedTuple):
+    id: str
+    path: str
+    project: str | None
+    title: str
+    signature: str | None
+    claims: int
+    archived: bool
+
+
+def _select(db: Ledger, where: str, *values: object) -> list[Note]:
+    found = []
+    for record, stale, refined in db.execute(
+        f"SELECT record, stale, refined FROM notes WHERE id IN (SELECT id FROM notes WHERE {where}) ORDER BY path",
+        values,
+    ):
+        found.append(note := RECORD.decode(record))
+        note.stale, note.refined = bool(stale), bool(refined)
+    return found
+
+
+def by_id(db: Ledger, ids: Iterable[str | None]) -> dict[str, Note]:
+    return {note.id: note for note in _select(db, f"id {AMONG}", listed(list(ids)))}
+
+
+def in_project(db: Ledger, project: str | None) -> list[Note]:
+    return _select(db, "project IS ? AND id LIKE 'n-%'", project)
+
+
+def every(db: Ledger) -> list[Note]:
+    return _select(db, "id LIKE 'n-%'")
+
+
+def stale(db: Ledger) -> list[Note]:
+    return _select(db, "stale AND id LIKE 'n-%'")
+
+
+def staging(db: Ledger) -> list[Note]:
+    return _select(db, "staging")
+
+
+def unrefined(db: Ledger) -> list[Note]:
+    return _select(db, UNREFINED)
+
+
+def listing(db: Ledger) -> list[Listing]:
+    """Every file, without the cost of its record."""
+    rows = db.execute(f"SELECT {', '.join(Listing._fields)} FROM notes ORDER BY project, title, path")
+    return list(map(Listing._make, rows))
+
+
+def signatures(db: Ledger) -> list[tuple[str, str | None]]:
+    """The path and last known state of each file in which the user's edits count."""
+    return db.execute("SELECT path, signature FROM notes WHERE id != 'INDEX'").fetchall()
+
+
+def has_claims(db: Ledger, note_id: str) -> bool:
+    found = db.execute("SELECT 1 FROM claims WHERE note = ? AND status IN ('active', 'superseded')", (note_id,))
+    return found.fetchone() is not None
+
+
+def save(db: Ledger, notes: Iterable[Note]) -> None:
+    db.executemany(
+        "REPLACE INTO notes VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+        [
+            (
+                *(note.id, note.path, note.project, note.title, note.signature),
+                *(note.stale, note.refined, note.staged is not None),
+                len(note.shown.claims) if note.id.startswith("n-") else 0,
+                note.archived,
+                msgspec.msgpack.encode(note),
+            )
+            for note in notes
+        ],
+    )
+
+
+def outdate_links_to(db: Ledger, ids: Iterable[str]) -> None:
+    """Marks as stale the notes whose record mentions these, as a related note's does."""
+    db.executemany("UPDATE notes SET stale = 1 WHERE instr(record, ?)", [(id_.encode(),) for id_ in ids])
+
+
+def delete(db: Ledger, ids: Collection[str]) -> None:
+    outdate_links_to(db, ids)
+    db.execute(f"UPDATE claims SET note = NULL, placed = 0 WHERE note {AMONG}", (listed(ids),))
+    db.execute(f"DELETE FROM notes WHERE id {AMONG}", (listed(ids),))

@@ -1,0 +1,117 @@
+"""Load: the observations of a log that are still pending, named by their content and cleared of secrets."""
+
+from collections import Counter
+from pathlib import Path
+
+import msgspec
+from msgspec import Struct, field
+
+from kb_distill import __version__
+from kb_distill.capture.filters import RecentTopics
+from kb_distill.capture.redact import clean
+from kb_distill.dates import moment
+from kb_distill.formats.log import Chunk, Cursor, read_chunk
+from kb_distill.keys import digest, text_key
+from kb_distill.ledger import logs, observations
+from kb_distill.ledger.database import Ledger, get_meta, set_meta, transaction
+from kb_distill.records import Judged, Observation
+from kb_distill.settings import Settings
+from kb_distill.sources import Log
+from kb_distill.vault.files import signature
+from kb_distill.workspace import Workspace
+
+AGENT_FORMATS = {"claude-history", "claude-transcript", "claude-hook", "codex-history", "codex-rollout"}
+SAME_MOMENT = 300  # seconds between two agents' records of one prompt
+
+
+class Position(Struct):
+    """Where the reading of a log stands."""
+
+    cursor: Cursor = field(default_factory=Cursor)
+    topics: RecentTopics = {}
+    is_log: bool = False  # it has given an observation
+    mentioned: bool = False  # the user has been told that it is no log
+
+
+class Repeats(Struct):
+    """Tells identical records with no id apart, by their order."""
+
+    ts: float | None = None
+    at_ts: Counter[int] = field(default_factory=Counter)
+    timeless: Counter[int] = field(default_factory=Counter)
+
+    def count(self, identity: int, ts: float | None) -> int:
+        if ts is not None and ts != self.ts:
+            self.ts, self.at_ts = ts, Counter()
+        seen = self.timeless if ts is None else self.at_ts
+        seen[identity] += 1
+        return seen[identity]
+
+
+def horizon(workspace: Workspace) -> float | None:
+    """The time before which nothing is read. `--since` holds for later runs too, until another is given."""
+    db, since = workspace.db, workspace.settings.since
+    if since and since != get_meta(db, "since_given"):
+        with transaction(db):
+            set_meta(db, "since_given", since)
+            set_meta(db, "since", moment(since))
+            logs.rewind_all(db)
+    stored: float | None = get_meta(db, "since")
+    return stored
+
+
+def log_signature(log: Log, settings: Settings) -> str:
+    """Unchanged while there is nothing new to read, and no new way to read it."""
+    return f"{digest(signature(log.path), signature(f'{log.path}-wal'), settings.fields, __version__):x}"
+
+
+def stored_position(db: Ledger, log: Log) -> Position:
+    stored = None if log.piped else logs.position(db, log.name)
+    return msgspec.msgpack.decode(stored, type=Position) if stored else Position()
+
+
+def store_position(db: Ledger, log: Log, seen: str | None, position: Position) -> None:
+    if not log.piped:
+        logs.save_position(db, log.name, seen, msgspec.msgpack.encode(position))
+
+
+def read(log: Log, cursor: Cursor, repeats: Repeats, settings: Settings) -> Chunk:
+    chunk = read_chunk(Path(log.path), cursor, settings.fields)
+    for observation in chunk.observations:
+        observation.id, observation.file = _identity(observation, repeats), log.name
+        if log.path == str(settings.capture_log):
+            observation.format = "claude-hook"
+        clean(observation)
+    return chunk
+
+
+def _identity(o: Observation, repeats: Repeats) -> int:
+    # A resumed session copies its lines under a new session id: an id and a time are proof enough of sameness.
+    origin = () if o.ref and o.ts else (o.session, o.project)
+    identity = digest(o.source, o.ref, o.ts, o.tool, o.command, o.topic, o.content, *origin)
+    return identity if o.ref or (nth := repeats.count(identity, o.ts)) == 1 else digest(identity, nth)
+
+
+def unseen(db: Ledger, judged: list[Judged]) -> list[Judged]:
+    by_id = {item.observation.id: item for item in reversed(judged)}
+    known = observations.known(db, list(by_id))
+    return [item for item in judged if item.observation.id not in known and by_id[item.observation.id] is item]
+
+
+def without_twins(db: Ledger, judged: list[Judged]) -> list[Judged]:
+    """Drops the prompts and replies that another of the agent's logs has given already, and remembers the rest."""
+    prompts = [item.observation for item in judged if _may_have_twin(item.observation)]
+    formats = logs.prompt_formats(db, [key for prompt in prompts for key in _sightings(prompt, (-1, 0, 1))])
+    twins = {p.id for p in prompts if any(formats.get(key, p.format) != p.format for key in _sightings(p, (-1, 0, 1)))}
+    logs.save_prompt_formats(db, {key: p.format for p in prompts if p.id not in twins for key in _sightings(p, (0,))})
+    return [item for item in judged if item.observation.id not in twins]
+
+
+def _may_have_twin(observation: Observation) -> bool:
+    return observation.source in ("prompt", "turn") and observation.format in AGENT_FORMATS
+
+
+def _sightings(prompt: Observation, offsets: tuple[int, ...]) -> list[int]:
+    text = text_key(prompt.content)
+    moments = [] if prompt.ts is None else [int(prompt.ts // SAME_MOMENT) + offset for offset in offsets]
+    return [digest(text, where) for where in (*moments, prompt.session) if where]

@@ -1,0 +1,74 @@
+"""Runs a transformer on ONNX Runtime."""
+
+import os
+from collections.abc import Callable
+from functools import cache, wraps
+from pathlib import Path
+from threading import RLock
+from typing import Any, ParamSpec, TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+from tokenizers import CompiledTokenizer, Tokenizer
+
+from kb_distill.errors import KbError
+from kb_distill.models.hub import model_file
+
+Floats = NDArray[np.floating[Any]]
+MAX_TOKENS = 192
+P = ParamSpec("P")
+T = TypeVar("T")
+_loading = RLock()
+
+
+def loaded_once(load: Callable[P, T]) -> Callable[P, T]:
+    """A cache under which two worker threads never load, or download, the same model."""
+    cached: Any = cache(load)
+
+    @wraps(load)
+    def shared(*args: P.args, **kwargs: P.kwargs) -> T:
+        with _loading:
+            result: T = cached(*args, **kwargs)
+        return result
+
+    return shared
+
+
+@loaded_once
+def tokenizer(model: str) -> CompiledTokenizer:
+    loaded = Tokenizer.from_file(model_file(model, "tokenizer.json"))
+    loaded.padding = loaded.truncation = None
+    return loaded.compile()
+
+
+class Transformer:
+    """One text a call: an 8-bit model's result shifts with its batch, and ours must depend on the text alone."""
+
+    def __init__(self, path: Path) -> None:
+        os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
+        import onnxruntime
+
+        options = onnxruntime.SessionOptions()
+        options.intra_op_num_threads = 1  # the executor's workers are the parallelism
+        options.log_severity_level = 3
+        try:
+            self.session = onnxruntime.InferenceSession(path, options, ["CPUExecutionProvider"])
+        except Exception as error:  # its failures share no base class
+            raise KbError(f"Cannot load the model {path} ({type(error).__name__}); delete it and run again.") from None
+        self.inputs = [item.name for item in self.session.get_inputs()]
+
+    def __call__(self, tokens: list[int]) -> Floats:
+        """One row of output for each token."""
+        ids = np.array([tokens[:MAX_TOKENS]], dtype=np.int64)
+        feed = {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": np.zeros_like(ids)}
+        rows: Floats = self.session.run(None, {name: feed[name] for name in self.inputs})[0][0]
+        return rows
+
+
+def sigmoid(logit: Any) -> Any:
+    return 1 / (1 + np.exp(-np.clip(logit, -30, 30)))
+
+
+def logit(chance: Any) -> Any:
+    bounded = np.clip(chance, 1e-4, 1 - 1e-4)
+    return np.log(bounded / (1 - bounded))

@@ -1,0 +1,118 @@
+"""Settings: a flag, then KB_DISTILL_*, then one TOML file."""
+
+import os
+import re
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+import msgspec
+from msgspec import Meta, Struct
+
+from kb_distill.errors import UsageError
+
+MINILM = "Xenova/all-MiniLM-L6-v2"
+ENV_PREFIX = "KB_DISTILL_"
+Count = Annotated[int, Meta(ge=0)]
+
+
+class Cut(Struct, frozen=True, forbid_unknown_fields=True):
+    """The user's additions to the capture filters."""
+
+    tools: tuple[str, ...] = ()
+    commands: tuple[str, ...] = ()
+    patterns: tuple[str, ...] = ()
+
+    def __post_init__(self) -> None:
+        for pattern in self.patterns:
+            try:
+                re.compile(pattern)
+            except re.error as error:
+                raise ValueError(f"{pattern!r} is not a regular expression ({error})") from None
+
+
+class Settings(Struct, frozen=True, forbid_unknown_fields=True):
+    out: Annotated[str, Meta(min_length=1)] = "~/kb-notes"
+    sources: tuple[str, ...] = ()
+    fields: dict[str, str] = {}
+    filters: Literal["default", "amp-mem"] = "default"
+    cut: Cut = Cut()
+    keep_all: bool = False
+    since: str | None = None
+    review_limit: Count = 40
+    review_days: Count = 30
+    embedding_model: str = MINILM
+    scheduler: str | None = None
+    model: str | None = None
+    base_url: Annotated[str, Meta(pattern=r"^https?://[^\s/]")] | None = None
+    api_key: str | None = None
+    api_key_file: str | None = None
+    api_key_command: str | None = None
+    max_calls: Count = 50
+    max_tokens: Count = 150_000
+    concurrency: Annotated[int, Meta(ge=1, le=64)] = 8
+    timeout: Annotated[float, Meta(gt=0)] = 180
+
+    @property
+    def folder(self) -> Path:
+        return Path(self.out).expanduser().absolute()
+
+    @property
+    def private_folder(self) -> Path:
+        return self.folder / ".kb-distill"
+
+    @property
+    def capture_log(self) -> Path:
+        return self.private_folder / "captured.jsonl"
+
+
+def user_folder(variable: str, default: str) -> Path:
+    return Path(os.environ.get(variable) or Path.home() / default) / "kb-distill"
+
+
+def settings_path() -> Path:
+    named = os.environ.get(f"{ENV_PREFIX}CONFIG")
+    return Path(named).expanduser().absolute() if named else user_folder("XDG_CONFIG_HOME", ".config") / "config.toml"
+
+
+def read_settings_file() -> dict[str, Any]:
+    path = settings_path()
+    if not path.exists():
+        return {}
+    import tomllib
+
+    try:
+        return tomllib.loads(path.read_text("utf-8-sig"))
+    except (ValueError, OSError) as error:
+        raise UsageError(f"Cannot read the settings in {path}: {error}.") from None
+
+
+def load_settings(**flags: object) -> Settings:
+    environment: dict[str, Any] = {
+        name: value for name in Settings.__struct_fields__ if (value := os.environ.get(ENV_PREFIX + name.upper()))
+    }
+    if "sources" in environment:
+        environment["sources"] = environment["sources"].split(os.pathsep)
+    layers = {
+        str(settings_path()): _anchored(read_settings_file()),
+        f"the {ENV_PREFIX}* variables": environment,
+        "the options": {name: value for name, value in flags.items() if value is not None},
+    }
+    merged: dict[str, Any] = {}
+    for origin, layer in layers.items():
+        merged |= layer
+        try:
+            settings = msgspec.convert(merged, Settings, strict=False)
+        except msgspec.ValidationError as error:
+            raise UsageError(f"Wrong setting in {origin}: {str(error).replace('$.', '')}.") from None
+    return settings
+
+
+def _anchored(stored: dict[str, Any]) -> dict[str, Any]:
+    """Relative paths in the file start at the file, since cron and hooks run in any directory."""
+
+    def anchor(value: object) -> object:
+        if isinstance(value, list):
+            return [anchor(item) for item in value]
+        return str(settings_path().parent / Path(value).expanduser()) if value and isinstance(value, str) else value
+
+    return stored | {name: anchor(stored[name]) for name in stored.keys() & {"out", "sources", "api_key_file"}}

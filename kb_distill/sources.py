@@ -1,0 +1,76 @@
+"""Which files a run reads: those named, those under the folders named, and standard input."""
+
+import os
+import re
+import shutil
+import sys
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack
+from glob import glob
+from pathlib import Path
+from tempfile import NamedTemporaryFile
+from typing import BinaryIO, NamedTuple
+
+from kb_distill.errors import UsageError
+from kb_distill.settings import Settings
+
+LOG_NAME = re.compile(r"(?i)\.(?:jsonl?|ndjson|db|sqlite3?)(?:[.-][\d-]+)?(?:\.gz|\.zstd?)?$")
+SKIPPED_FOLDERS = {".git", ".kb-distill", ".obsidian", "node_modules", ".venv"}
+
+
+class Log(NamedTuple):
+    name: str  # how the ledger and messages refer to it
+    path: str
+    walked: bool = False  # met in a folder, so it may be no log at all
+    piped: bool = False  # it cannot be resumed
+
+
+class Sources(NamedTuple):
+    logs: list[Log]
+    problems: list[str]
+
+
+def find_logs(named: Sequence[str], settings: Settings, cleanup: ExitStack) -> Sources:
+    """The logs named, or else the configured ones; and always what the hook has captured."""
+    found = Sources([], [])
+    for name in named or settings.sources:
+        path = Path(name).expanduser()
+        if name == "-":
+            found.logs.append(_spooled("-", sys.stdin.buffer, cleanup))
+        elif path.is_fifo() or path.is_char_device():
+            found.logs.append(_spooled("-", cleanup.enter_context(path.open("rb")), cleanup))
+        elif matches := [str(path)] if path.exists() else sorted(glob(str(path), recursive=True)):  # noqa: PTH207
+            found.logs.extend(log for match in matches for log in _logs_at(Path(match).resolve(), found.problems))
+        elif named:
+            raise UsageError(f"There is no log at {path}.")
+        else:
+            found.problems.append(f"The configured source {path} does not exist.")
+    if settings.capture_log.exists():
+        found.logs.append(log_at(settings.capture_log))
+    # A history repeats the transcripts' prompts with less about them, so it goes last.
+    found.logs[:] = sorted(
+        {log.path: log for log in found.logs}.values(), key=lambda log: "history" in Path(log.name).name
+    )
+    return found
+
+
+def log_at(path: Path, walked: bool = False) -> Log:
+    return Log(str(path).encode(errors="backslashreplace").decode(), str(path), walked)
+
+
+def _logs_at(path: Path, problems: list[str]) -> Iterator[Log]:
+    if not path.is_dir():
+        yield log_at(path)
+        return
+    for folder, folders, names in os.walk(
+        path, onerror=lambda e: problems.append(f"Cannot read {e.filename}: {e.strerror}.")
+    ):
+        folders[:] = sorted(set(folders) - SKIPPED_FOLDERS)
+        yield from (log_at(Path(folder, name), walked=True) for name in sorted(names) if LOG_NAME.search(name))
+
+
+def _spooled(name: str, stream: BinaryIO, cleanup: ExitStack) -> Log:
+    spool = cleanup.enter_context(NamedTemporaryFile(prefix="kb-distill-"))  # noqa: SIM115
+    shutil.copyfileobj(stream, spool)
+    spool.flush()
+    return Log(name, spool.name, piped=True)

@@ -1,0 +1,1 @@
+"""Plain-text work that several stages share: sentences, words and wording."""

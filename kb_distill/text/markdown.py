@@ -1,0 +1,33 @@
+"""Text into markdown and back, such that it stays text in an editor, on GitHub, in Obsidian and for an agent."""
+
+import re
+
+from kb_distill.text.controls import one_line
+
+# A span that opens with = or $= is a query or a script to Obsidian's Dataview, so it is not passed as code.
+CODE = r"(?<![`\\])`(?![ $]*=)[^`]++`(?!`)"
+MENTION = r"(?<![\w`\\])@[\w~./-]*[\w/](?![\w`])"  # an import, to an agent that reads it in its instruction file
+SYNTAX = r"[\\`*\[\]<>$^]|(?<![^\W_])_|_(?![^\W_])|(?<!\w)#|&(?=#?\w+;)|(?<=%)%|(?<==)=|~(?=~)|(?<=~)~|~(?=.{0,400}~)"
+OPENING = r"^[-+|]|(?<=^\d)[.)](?= )|(?<=^\d\d)[.)](?= )|(?<=^\d{3})[.)](?= )|(?<=^\d{4})[.)](?= )"
+TO_ESCAPE = rf"(?P<code>{CODE})|(?P<mention>{MENTION})|{SYNTAX}|{OPENING}|(?<!\w)@"
+TO_UNESCAPE = r"(?P<code>(?<!\\)`[^`]++`)|\\(?P<escaped>[!-/:-@\[-`{-~])|(?P<entity>&#?\w{1,8};)"
+
+
+def escaped(text: str) -> str:
+    def escape(match: re.Match[str]) -> str:
+        return match["code"] or (f"`{match[0]}`" if match["mention"] else f"\\{match[0]}")
+
+    return re.sub(TO_ESCAPE, escape, one_line(text))
+
+
+def unescaped(markdown: str) -> str:
+    import html
+
+    def unescape(match: re.Match[str]) -> str:
+        return match["code"] or match["escaped"] or html.unescape(match[0])
+
+    return one_line(re.sub(TO_UNESCAPE, unescape, markdown))
+
+
+def link(path: str) -> str:
+    return re.sub(r"[\x00-\x20%()<>#?\[\]\\^`|:&]", lambda match: f"%{ord(match[0]):02X}", path)

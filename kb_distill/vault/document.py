@@ -1,0 +1,151 @@
+"""A markdown file, parsed only as far as needed to find our lines among the user's."""
+
+import re
+from dataclasses import dataclass, field
+from functools import cache
+from itertools import pairwise
+
+from markdown_it import MarkdownIt
+from markdown_it.token import Token
+
+from kb_distill.capture.redact import redact
+from kb_distill.keys import digest
+from kb_distill.text.markdown import unescaped
+
+FRONT_MATTER = re.compile(r"\A\s*---[ \t]*\n(.*?\n)?(?:---|\.\.\.)[ \t]*(?:\n|\Z)", re.DOTALL)
+CLAIM_ID = re.compile(r"(?:^|[ \t]|(?<=[\].]))\^(c-[0-9a-f]{10})\b", re.MULTILINE)
+REFERENCE = re.compile(r"`[^`\n]++`|(?<!\\)\\?\[\^(?P<label>[\w-]+)\\?\]")
+FOOTNOTE = re.compile(r"\\?\[\^([\w-]+)\\?\]: *(.*)")
+LINE_PREFIX = re.compile(r"(?:[ \t>]|[-*+][ \t]|\d{1,9}[.)][ \t])*+")
+CHECKBOX = re.compile(r"\[ ?([^\]\s]?) ?\](?: +|$)")
+NOT_A_CLAIM = re.compile(r"\[.?\](?: |$)|!?\[\[[^\]]*\]\]$|!?\[[^\]]*\]\([^)]*\)$|$")  # a task, a bare link, nothing
+HISTORY = "history"
+
+
+@dataclass
+class Block:
+    """A heading, a paragraph, a list item's own text, or a footnote."""
+
+    start: int
+    end: int
+    raw: str
+    section: str = ""  # the heading above it, in lower case
+    heading: int = 0
+    label: str | None = None  # of a footnote
+    item_end: int | None = None  # where its top-level list item ends, if it opens one
+    id: str | None = None
+
+    @property
+    def prefix(self) -> str:
+        return match[0] if (match := LINE_PREFIX.match(self.raw)) else ""
+
+    @property
+    def text(self) -> str:
+        """What it says, without list marker, footnote references and id."""
+        body = re.sub(r"\n[ \t>]*", " ", CLAIM_ID.sub("", self.raw[len(self.prefix) :]))
+        return redact(unescaped(REFERENCE.sub(lambda match: "" if match["label"] else match[0], body)))
+
+    @property
+    def references(self) -> list[str]:
+        return [match["label"] for match in REFERENCE.finditer(self.raw) if match["label"]]
+
+    @property
+    def key(self) -> int:
+        return line_key(self.raw)
+
+    @property
+    def is_claim(self) -> bool:
+        body = self.raw[len(self.prefix) :]
+        if self.heading or self.label or self.section == HISTORY or body.startswith("~~"):
+            return False
+        return bool(self.text) and bool(self.id or (self.item_end and not NOT_A_CLAIM.match(body)))
+
+
+@dataclass
+class Document:
+    lines: list[str]
+    body_start: int
+    blocks: list[Block] = field(default_factory=list)
+    open_fence: bool = False
+
+    @property
+    def bullets(self) -> list[Block]:
+        return [block for block in self.blocks if block.is_claim]
+
+    @property
+    def footnotes(self) -> dict[str, Block]:
+        return {block.label: block for block in self.blocks if block.label}
+
+    @property
+    def title(self) -> Block | None:
+        return next((block for block in self.blocks if block.heading == 1), None)
+
+    def is_customised(self, bullet: Block) -> bool:
+        """The user has nested it, hung text under it, or made it something other than a bullet."""
+        return not bullet.item_end or any(map(str.strip, self.lines[bullet.end : bullet.item_end]))
+
+
+def wording_key(text: str) -> int:
+    """Equal for a text and for what `Block.text` reads back after we, or a formatter, have written it."""
+    return digest("".join(redact(text).replace("`", "").replace("\\", "").split()))
+
+
+def line_key(markdown: str) -> int:
+    """Equal for a line that we wrote and for the same line reformatted, renumbered or with its links retargeted."""
+    return digest(re.sub(r"^\\?\[\^[\w-]+\\?\]:|\]\([^)]*\)|[\W_]", "", markdown))
+
+
+def heading_text(block: Block) -> str:
+    return unescaped(block.raw.split("\n")[0].strip().lstrip("#"))
+
+
+@cache
+def _parser() -> MarkdownIt:
+    return MarkdownIt("commonmark").disable(["inline", "text_join", "reference"])
+
+
+def parse(text: str) -> Document:
+    front = FRONT_MATTER.match(text)
+    document = Document(text.split("\n"), front[0].rstrip("\n").count("\n") + 1 if front else 0)
+    footnotes = _footnotes(document)
+    hidden = {*range(document.body_start), *(n for block in footnotes for n in range(block.start, block.end))}
+    tokens = _parser().parse("\n".join("" if n in hidden else line for n, line in enumerate(document.lines)))
+    for before, token in pairwise([Token("", "", 0), *tokens]):
+        start, end = token.map or (0, 0)
+        if token.type == "heading_open":
+            document.blocks.append(Block(start, end, "\n".join(document.lines[start:end]), heading=int(token.tag[1])))
+        elif token.type == "paragraph_open":
+            opens_item = before.type == "list_item_open" and before.level == 1 and before.map
+            document.blocks += _paragraph(document.lines, start, end, opens_item[1] if opens_item else None)
+        elif token.type == "fence":
+            footnotes = [block for block in footnotes if not start < block.start < end]
+            document.open_fence |= end - start < 2 or token.markup not in document.lines[end - 1]
+    document.blocks = sorted(document.blocks + footnotes, key=lambda block: block.start)
+    section = ""
+    for block in document.blocks:
+        block.section = section = heading_text(block).lower() if block.heading else section
+    return document
+
+
+def _paragraph(lines: list[str], start: int, end: int, item_end: int | None) -> list[Block]:
+    """A claim ends at the line with its id, even if the user went on typing right below it."""
+    blocks = []
+    for n in range(start, end):
+        found = CLAIM_ID.search(lines[n])
+        if found or n == end - 1:
+            blocks.append(
+                Block(start, n + 1, "\n".join(lines[start : n + 1]), item_end=item_end, id=found and found[1])
+            )
+            start, item_end = n + 1, None
+    return blocks
+
+
+def _footnotes(document: Document) -> list[Block]:
+    blocks: list[Block] = []
+    for n, line in enumerate(document.lines[document.body_start :], document.body_start):
+        if found := FOOTNOTE.match(line):
+            blocks.append(Block(n, n + 1, line, label=found[1]))
+        elif blocks and blocks[-1].end == n and line[:1] in (" ", "\t") and line.strip():
+            blocks[-1].end += 1
+            blocks[-1].raw += f"\n{line}"
+    return blocks

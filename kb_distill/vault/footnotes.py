@@ -1,0 +1,54 @@
+"""The footnotes that give each bullet's sources."""
+
+from kb_distill.keys import folded
+from kb_distill.records import Claim, Shown, Statement
+from kb_distill.templating import macros
+from kb_distill.vault.document import Block, Document, line_key
+
+MAX_SOURCES = 3
+
+
+class Footnotes:
+    """A note's footnotes. Ours are known by their text, since formatters renumber them."""
+
+    def __init__(self, document: Document, shown: Shown, sources: dict[str, list[str]]) -> None:
+        self.document, self.sources = document, sources
+        self.existing = document.footnotes
+        self.wanted = {line_key(text): text for texts in sources.values() for text in texts}
+        self.ours = {label for label, b in self.existing.items() if b.key in self.wanted or b.key in shown.generated}
+        self.labels = {self.existing[label].key: label for label in sorted(self.ours)}
+        self.new: list[str] = []
+        number = max((int(label) for label in self.existing if label.isdecimal() and len(label) < 9), default=0)
+        for key, text in self.wanted.items():
+            if key not in self.labels and key not in shown.generated:  # else the user removed it
+                self.labels[key] = str(number := number + 1)
+                self.new.append(f"[^{number}]: {text}")
+
+    def of(self, claim_id: str) -> list[str]:
+        keys = dict.fromkeys(map(line_key, self.sources[claim_id]))
+        return [self.labels[key] for key in keys if key in self.labels]
+
+    def marks(self, claim_id: str) -> str:
+        return "".join(f"[^{label}]" for label in self.of(claim_id))
+
+    def is_ours(self, label: str) -> bool:
+        """A number with no footnote came along with a bullet from another note."""
+        return label in self.ours or (label.isdecimal() and label not in self.existing)
+
+    def unwanted(self, bullets: dict[str, Block]) -> list[Block]:
+        others = [block for block in self.document.blocks if not block.label and block not in bullets.values()]
+        cited = {label for block in others for label in block.references}
+        return [self.existing[label] for label in self.ours - cited if self.existing[label].key not in self.wanted]
+
+    def appended_to(self, text: str) -> str:
+        text = text.rstrip("\n") + "\n"
+        if not self.new:
+            return text
+        gap = "" if text[:-1].rpartition("\n")[2].startswith("[^") else "\n"
+        return text + gap + "\n".join(self.new) + "\n"
+
+
+def sources_of(claim: Claim, statements: list[Statement]) -> list[str]:
+    """The first and the latest sources, quoted unless the bullet already is that sentence."""
+    shown = statements[:1] + statements[1:][1 - MAX_SOURCES :]
+    return [str(macros("lines.md").source(s, folded(s.text) != folded(claim.text))) for s in shown]

@@ -1,0 +1,55 @@
+"""The two generated pages, INDEX.md and REVIEW.md. Whatever the user writes in them is kept at the end."""
+
+import re
+
+from kb_distill.keys import digest
+from kb_distill.ledger import notes
+from kb_distill.records import Note, Shown
+from kb_distill.vault.document import FRONT_MATTER, line_key, parse
+from kb_distill.vault.files import read_text, signature, write_notes
+from kb_distill.workspace import Workspace
+
+INDEX, REVIEW = "INDEX", "REVIEW"
+FRONT = "---\ngenerated: kb-distill\n---\n"
+OURS = re.compile(r"""(?m)^"?generated"?: *["']?kb-distill""")
+THEIR_SECTION = "\n## Your notes\n"
+
+
+def page_record(workspace: Workspace, name: str) -> Note:
+    if known := notes.by_id(workspace.db, [name]).get(name):
+        return known
+    path = workspace.root / f"{name}.md"
+    taken = path.exists() and not OURS.search(path.read_text("utf-8", errors="replace"))
+    return Note(name, f"{name}-kb-distill.md" if taken else path.name)
+
+
+def write_page(workspace: Workspace, name: str, body: str, claims: dict[str, int]) -> None:
+    if name in workspace.held:
+        return
+    page = page_record(workspace, name)
+    path = workspace.root / page.path
+    seen = signature(path)
+    if name == REVIEW and seen and page.signature and seen != page.signature:
+        return  # it holds decisions that have not been read yet
+    try:
+        old = read_text(path) if seen else ""
+    except (OSError, ValueError):
+        workspace.problem(f"Left {path} alone: it cannot be read as UTF-8 text.")
+        return
+    front = FRONT_MATTER.match(old)
+    theirs = _their_text(old[front.end() if front else 0 :], page.shown)
+    text = (front[0] if front else FRONT) + body + (f"{THEIR_SECTION}\n{theirs}\n" if theirs else "")
+    if text != old or page.signature != seen:
+        page.signature = seen
+        shown = Shown(claims, [line_key(line) for line in body.split("\n") if line], checksum=digest(body))
+        write_notes(workspace, [(page, text, shown)])
+
+
+def _their_text(old: str, shown: Shown) -> str:
+    top, _, section = old.partition(THEIR_SECTION)
+    if digest(top) == shown.checksum or not shown.checksum:  # with a lost ledger, only their section can be told apart
+        return section.strip("\n")
+    document, generated = parse(top), set(shown.generated)
+    ours = {n for b in document.blocks if b.id in shown.claims or b.key in generated for n in range(b.start, b.end)}
+    strays = "\n".join(line for n, line in enumerate(document.lines) if n not in ours)
+    return "\n\n".join(filter(None, (section.strip("\n"), re.sub(r"\n{3,}", "\n\n", strays).strip("\n"))))

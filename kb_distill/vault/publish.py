@@ -1,0 +1,112 @@
+"""Writes what is behind the ledger: the notes, then the review queue and the index."""
+
+import time
+from itertools import groupby
+
+import msgspec
+
+from kb_distill.ledger import claims, notes, statements
+from kb_distill.ledger.database import get_meta, set_meta, transaction
+from kb_distill.ledger.notes import Listing
+from kb_distill.records import Note, Shown
+from kb_distill.templating import render
+from kb_distill.vault.files import read_text, signature, write_notes
+from kb_distill.vault.pages import INDEX, REVIEW, page_record, write_page
+from kb_distill.vault.queue import trim_queue, write_queue
+from kb_distill.vault.removals import export_removals
+from kb_distill.workspace import Workspace
+
+NOTES_AT_ONCE = 500
+LISTED_CHANGES = 20
+
+
+def publish(workspace: Workspace) -> None:
+    """The caller is the only writer, and has just read the user's edits."""
+    db = workspace.db
+    with transaction(db):
+        trim_queue(db, workspace.settings)
+    stale = [note for note in notes.stale(db) if note.id not in workspace.held]
+    stale = _without_empty(workspace, stale)
+    listing = {note.id: note for note in notes.listing(db)}
+    for start in range(0, len(stale), NOTES_AT_ONCE):
+        _write(workspace, stale[start : start + NOTES_AT_ONCE], listing)
+    write_queue(workspace)
+    _write_index(workspace)
+    export_removals(workspace)
+
+
+def _without_empty(workspace: Workspace, stale: list[Note]) -> list[Note]:
+    """Removes the notes that were merged away or emptied, unless the user has had a hand in them."""
+    kept = []
+    for note in stale:
+        path = workspace.root / note.path
+        if note.touched or notes.has_claims(workspace.db, note.id) or signature(path) != note.signature:
+            kept.append(note)
+            continue
+        with transaction(workspace.db):  # first, so that a kill here cannot look like the user's deletion
+            note.shown.claims = {}
+            notes.save(workspace.db, [note])
+        path.unlink(missing_ok=True)
+        with transaction(workspace.db):
+            notes.delete(workspace.db, [note.id])
+    return kept
+
+
+def _write(workspace: Workspace, stale: list[Note], listing: dict[str, Listing]) -> None:
+    changes, unchanged = [], []
+    for note in stale:
+        old, (text, shown) = _old_and_new(workspace, note, listing)
+        if text == old:
+            note.shown, note.stale = shown, False
+            unchanged.append(note)
+        else:
+            changes.append((note, text, shown))
+    with transaction(workspace.db):
+        notes.save(workspace.db, unchanged)
+        paths = {note.id: "updated" if note.signature else "new" for note, _, _ in changes}
+        _record_changes(workspace, paths)
+    for note in write_notes(workspace, changes):
+        workspace.written.setdefault(note.path, paths[note.id])
+
+
+def _old_and_new(workspace: Workspace, note: Note, listing: dict[str, Listing]) -> tuple[str, tuple[str, Shown]]:
+    from kb_distill.vault.render import new_note, updated_note
+
+    held = claims.in_note(workspace.db, note.id)
+    evidence = statements.evidence(workspace.db, [claim.id for claim in held])
+    related = [listing[other] for other in note.related if other in listing]
+    path = workspace.root / note.path
+    old = read_text(path) if note.signature and signature(path) == note.signature else ""
+    return old, updated_note(old or new_note(note, held), note, held, evidence, related)
+
+
+def _record_changes(workspace: Workspace, changes: dict[str, str]) -> None:
+    """The index lists what changed on the latest day on which anything did."""
+    if changes:
+        today, earlier = _changes(workspace)
+        now = time.strftime("%Y-%m-%d")
+        set_meta(
+            workspace.db, "changes", msgspec.json.encode([now, changes | (earlier if today == now else {})]).decode()
+        )
+
+
+def _changes(workspace: Workspace) -> tuple[str, dict[str, str]]:
+    return msgspec.json.decode(get_meta(workspace.db, "changes") or '["", {}]', type=tuple[str, dict[str, str]])
+
+
+def _write_index(workspace: Workspace) -> None:
+    listing = [note for note in notes.listing(workspace.db) if note.signature and note.id.startswith("n-")]
+    date, changes = _changes(workspace)
+    changed = [(note, changes[note.id]) for note in listing if note.id in changes]
+    body = render(
+        "index.md",
+        projects=[(project, list(group)) for project, group in groupby(listing, lambda note: note.project)],
+        notes=len(listing),
+        claims=sum(note.claims for note in listing),
+        waiting=len(claims.in_review(workspace.db)),
+        queue=page_record(workspace, REVIEW).path,
+        date=date,
+        changed=sorted(changed, key=lambda change: -change[0].claims)[:LISTED_CHANGES],
+        more=max(0, len(changed) - LISTED_CHANGES),
+    )
+    write_page(workspace, INDEX, body, {})

@@ -1,0 +1,98 @@
+"""The review queue: what waits for a decision, and REVIEW.md, where a tick, an edit or a deletion makes one."""
+
+import time
+from typing import NamedTuple
+
+from kb_distill import decisions
+from kb_distill.dates import DAY
+from kb_distill.ledger import claims, notes, statements
+from kb_distill.ledger.database import Ledger
+from kb_distill.records import Claim, Statement
+from kb_distill.settings import Settings
+from kb_distill.templating import render
+from kb_distill.vault.document import CHECKBOX, parse, wording_key
+from kb_distill.vault.files import read_text, signature
+from kb_distill.vault.pages import REVIEW, write_page
+from kb_distill.vault.survey import CONFLICT_MARKER
+from kb_distill.workspace import Workspace
+
+
+class Item(NamedTuple):
+    claim: Claim
+    evidence: list[Statement]
+    replaces: list[Claim]  # what accepting it would supersede
+
+
+def queued(db: Ledger, limit: int) -> list[Item]:
+    """The doubtful claims, most valuable first, then the active ones that may contradict an older one."""
+    pairs = claims.conflicts(db)
+    waiting = _by_worth(claims.in_review(db), pairs)
+    involved = claims.by_id(db, [claim_id for pair in pairs for claim_id in pair])
+    flagged = {new: involved[new] for new, old in pairs if involved[new].status == involved[old].status == "active"}
+    shown = waiting + sorted(flagged.values(), key=lambda claim: (-(claim.ts or 0), claim.id))[:limit]
+    evidence = statements.evidence(db, [claim.id for claim in shown])
+    return [Item(c, evidence[c.id], [involved[old] for new, old in pairs if new == c.id]) for c in shown]
+
+
+def _by_worth(waiting: list[Claim], conflicts: list[tuple[str, str]]) -> list[Claim]:
+    """A claim that may overturn a note comes first, then the likeliest."""
+    challengers = {newer for newer, _ in conflicts}
+    return sorted(waiting, key=lambda claim: (claim.id not in challengers, -claim.score, claim.id))
+
+
+def trim_queue(db: Ledger, settings: Settings) -> None:
+    """What does not fit, or has waited too long, becomes weak."""
+    waiting, oldest = claims.in_review(db), time.time() - settings.review_days * DAY
+    expired = [claim for claim in waiting if (claim.queued_at or 0) < oldest]
+    fresh = _by_worth([claim for claim in waiting if (claim.queued_at or 0) >= oldest], claims.conflicts(db))
+    for dropped, why in ((expired, "it waited too long"), (fresh[settings.review_limit :], "the queue was full")):
+        for claim in dropped:
+            claim.status = "weak"
+        claims.save(db, dropped, f"became weak: {why}")
+
+
+def write_queue(workspace: Workspace) -> None:
+    items = queued(workspace.db, workspace.settings.review_limit)
+    shown = {item.claim.id: wording_key(item.claim.text) for item in items}
+    write_page(workspace, REVIEW, render("review.md", items=items), shown)
+
+
+def read_decisions(workspace: Workspace) -> None:
+    db = workspace.db
+    page = notes.by_id(db, [REVIEW]).get(REVIEW)
+    if not page or (seen := signature(workspace.root / page.path)) == page.signature:
+        return
+    try:
+        text = read_text(workspace.root / page.path) if seen else ""
+        if CONFLICT_MARKER.search(text) or parse(text).open_fence:
+            raise ValueError
+    except (OSError, ValueError):
+        workspace.held.add(REVIEW)
+        workspace.problem(f"Left {workspace.root / page.path} alone: it is unreadable or has conflict markers.")
+        return
+    if text.strip():  # removing the whole file decides nothing
+        lines = {block.id: block.text for block in parse(text).blocks if block.id}
+        for claim_id, was in page.shown.claims.items():
+            if claim := claims.by_id(db, [claim_id]).get(claim_id):
+                page.shown.claims[claim_id] = _decide(db, claim, lines.get(claim_id), was)
+    page.signature = seen
+    notes.save(db, [page])
+
+
+def _decide(db: Ledger, claim: Claim, line: str | None, was: int) -> int:
+    """Acts on one line and returns its new state, so that reading it again decides nothing twice."""
+    box = CHECKBOX.match(line or "")
+    text = (line or "")[box.end() if box else 0 :]
+    ticked, gone = (
+        bool(box and box[1] not in ("", "-")),
+        not text or text.startswith("~~") or bool(box and box[1] == "-"),
+    )
+    key = wording_key(text)
+    state = 0 if gone else -key if ticked else key
+    if state == was:
+        return was
+    if gone:
+        decisions.decline(db, claim)
+    elif ticked or key != abs(was):
+        decisions.accept(db, claim, text if was and key != abs(was) else None)
+    return state
