@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from kb_distill.capture.filters import Filters, mentions_recall, tool_words, working_commands
-from kb_distill.keys import text_key
 from kb_distill.records import WEAK, Judged, Observation, Statement
 from kb_distill.settings import Settings
+from kb_distill.support.keys import text_key
 from kb_distill.text.controls import one_line
 from kb_distill.text.passages import Passage, passages
 from kb_distill.text.terms import stems, words
@@ -84,7 +84,7 @@ def _statements(item: Judged, keep_all: bool) -> Iterator[tuple[str, "Reading"]]
         for text, reading in _grouped(passage, readings, whole=keep_all):
             if keep_all:
                 yield text, reading._replace(chance=1.0)
-            elif _may_be_knowledge(text, observation):
+            elif reading.chance < WEAK or _may_be_knowledge(text, observation):
                 yield text, reading
 
 

@@ -16,13 +16,13 @@ from kb_distill.formats.log import Chunk
 from kb_distill.ledger import caches, logs, marks, observations, statements
 from kb_distill.ledger.database import Ledger, transaction
 from kb_distill.load import Position, Repeats
-from kb_distill.projects import project_name
 from kb_distill.records import REVIEW, Judged, Statement
 from kb_distill.report import Tally
 from kb_distill.settings import Settings
-from kb_distill.sources import Log
-from kb_distill.workers import ahead
-from kb_distill.workspace import Workspace
+from kb_distill.support.projects import project_name
+from kb_distill.support.sources import Log
+from kb_distill.support.workers import ahead
+from kb_distill.support.workspace import Workspace
 
 TASK_SIZE = 100  # observations for the models
 NAMED_BAD_LINES = 5  # a file
@@ -83,7 +83,7 @@ def collect(workspace: Workspace, judged: list[Judged], futures: list[Future[Jud
 class Intake:
     def __init__(self, workspace: Workspace, executor: Executor, tally: Tally, since: float | None) -> None:
         self.workspace, self.executor, self.tally, self.since = workspace, executor, tally, since
-        self.db, self.settings = workspace.db, workspace.settings
+        self.db, self.settings = workspace.db, workspace.settings.for_workers()
 
     def take_in(self, found: list[Log], workers: int, progress: Callable[[int], None]) -> None:
         seen = logs.signatures(self.db)

@@ -9,16 +9,17 @@ from msgspec import Struct, field
 from kb_distill import __version__
 from kb_distill.capture.filters import RecentTopics
 from kb_distill.capture.redact import clean
-from kb_distill.dates import moment
 from kb_distill.formats.log import Chunk, Cursor, read_chunk
-from kb_distill.keys import digest, text_key
 from kb_distill.ledger import logs, observations
 from kb_distill.ledger.database import Ledger, get_meta, set_meta, transaction
 from kb_distill.records import Judged, Observation
 from kb_distill.settings import Settings
-from kb_distill.sources import Log
+from kb_distill.support.dates import moment
+from kb_distill.support.keys import digest, text_key
+from kb_distill.support.projects import repository_keeping
+from kb_distill.support.sources import Log
+from kb_distill.support.workspace import Workspace
 from kb_distill.vault.files import signature
-from kb_distill.workspace import Workspace
 
 AGENT_FORMATS = {"claude-history", "claude-transcript", "claude-hook", "codex-history", "codex-rollout"}
 SAME_MOMENT = 300  # seconds between two agents' records of one prompt
@@ -77,10 +78,13 @@ def store_position(db: Ledger, log: Log, seen: str | None, position: Position) -
 
 def read(log: Log, cursor: Cursor, repeats: Repeats, settings: Settings) -> Chunk:
     chunk = read_chunk(Path(log.path), cursor, settings.fields)
+    captured = log.path == str(settings.capture_log.resolve())
+    home = None if log.piped else repository_keeping(Path(log.path))
     for observation in chunk.observations:
         observation.id, observation.file = _identity(observation, repeats), log.name
-        if log.path == str(settings.capture_log):
+        if captured:
             observation.format = "claude-hook"
+        observation.project = observation.project or home
         clean(observation)
     return chunk
 

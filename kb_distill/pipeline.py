@@ -10,11 +10,11 @@ from kb_distill.ledger.database import transaction
 from kb_distill.load import horizon
 from kb_distill.records import Statement
 from kb_distill.report import RunReport, Tally
-from kb_distill.sources import Log
+from kb_distill.support.sources import Log
+from kb_distill.support.workers import open_executor
+from kb_distill.support.workspace import Workspace, only_writer
 from kb_distill.vault.publish import publish
 from kb_distill.vault.sync import Vanished, read_edits
-from kb_distill.workers import open_executor
-from kb_distill.workspace import Workspace, only_writer
 
 Progress = Callable[[str], Callable[[int], None]]  # starts a phase, and returns what advances it
 
@@ -36,7 +36,7 @@ def run(workspace: Workspace, logs: list[Log], options: Options) -> RunReport:
     options.progress("Writing notes")
     tally.kept_deleted = local_pass(workspace)
     if settings.model:
-        from kb_distill.refine import llm_pass
+        from kb_distill.refine.asking import llm_pass
 
         llm_pass(workspace, tally, local_pass, options.progress("Asking the LLM"))
     return tally.report(workspace)
@@ -59,7 +59,7 @@ def write_notes(workspace: Workspace) -> None:
     """The caller is the only writer, and has just read the user's edits."""
     if projects := claims.projects_unplaced(workspace.db):
         from kb_distill.cluster import cluster
-        from kb_distill.naming import Namer
+        from kb_distill.vault.naming import Namer
 
         namer = Namer(workspace)
         for project in projects:

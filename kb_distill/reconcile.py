@@ -5,17 +5,17 @@ from typing import NamedTuple
 
 import numpy as np
 
-from kb_distill import decisions
-from kb_distill.keys import folded, short_id, text_key
-from kb_distill.ledger import claims, marks, observations, statements
+from kb_distill.ledger import claims, decisions, marks, observations, statements
 from kb_distill.models import taste
-from kb_distill.models.pairs import Relation, Said, relations
+from kb_distill.models.pair_features import Said
+from kb_distill.models.pairs import Relation, relations
 from kb_distill.models.vectors import vectors_for
 from kb_distill.records import Claim, Statement
+from kb_distill.support.keys import folded, short_id, text_key
+from kb_distill.support.workspace import Workspace
 from kb_distill.text.terms import terms
-from kb_distill.workspace import Workspace
 
-SAME, SAME_AS_DELETED = 0.6, 0.25  # chances, from the pair model
+SAME, SAME_AS_DELETED = 0.85, 0.25  # chances, from the pair model
 REPLACES, MAY_REPLACE = 0.7, 0.3
 TRUST = {"prompt": 2, "manual": 2, "turn": 1, "tool": 0}
 Wording = Callable[[Statement], str]

@@ -6,11 +6,11 @@ from typing import get_args
 import msgspec
 from msgspec import Struct, field
 
-from kb_distill.dates import DAY, day
 from kb_distill.ledger import claims, observations, totals
 from kb_distill.ledger.database import Ledger
 from kb_distill.records import Fate, Judged
-from kb_distill.workspace import Workspace
+from kb_distill.support.dates import DAY, day
+from kb_distill.support.workspace import Workspace
 
 LEAST_NOISE_TO_TUNE = 10  # observations
 MOST_TO_TUNE = 8

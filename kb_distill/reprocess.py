@@ -10,14 +10,14 @@ from kb_distill.capture.filters import Filters, RecentTopics
 from kb_distill.ledger import claims, marks, observations, statements
 from kb_distill.ledger.database import Ledger, transaction
 from kb_distill.records import Claim, Judged
+from kb_distill.support.workspace import Workspace, only_writer
 from kb_distill.vault.sync import read_edits
-from kb_distill.workspace import Workspace, only_writer
 
 
 def judge_again(workspace: Workspace, executor: Executor, progress: Callable[[int], None]) -> None:
     topics: RecentTopics = {}
     for batch, keep_all, stored in observations.batches(workspace.db):
-        settings = replace(workspace.settings, keep_all=keep_all or workspace.settings.keep_all)
+        settings = replace(workspace.settings.for_workers(), keep_all=keep_all or workspace.settings.keep_all)
         # A private or forgotten observation has no text left to judge.
         judged = classify.rule_pass([o for o in stored if not o.private], Filters(settings, topics))
         judged = intake.collect(workspace, judged, intake.submit_to_models(executor, judged, settings))
@@ -48,7 +48,7 @@ def _retier(db: Ledger, rescored: list[Claim]) -> None:
     evidence = statements.evidence(db, [claim.id for claim in rescored])
     for claim in rescored:
         if not evidence[claim.id]:
-            for predecessor in claims.superseded_by(db, claim.id):
+            for predecessor in claims.superseded_by(db, [claim.id]):
                 predecessor.status, predecessor.superseded_by, predecessor.superseded_at = "active", None, None
                 claims.save(db, [predecessor], "what replaced it is no longer a claim")
             claims.delete(db, [claim.id])

@@ -52,6 +52,17 @@ class Settings(Struct, frozen=True, forbid_unknown_fields=True):
     concurrency: Annotated[int, Meta(ge=1, le=64)] = 8
     timeout: Annotated[float, Meta(gt=0)] = 180
 
+    def __post_init__(self) -> None:
+        if self.fields:
+            from kb_distill.formats.native import FIELDS
+
+            if unknown := sorted(self.fields.keys() - FIELDS):
+                raise ValueError(f"[fields] has {unknown[0]!r}, which is none of {', '.join(sorted(FIELDS))}")
+
+    def for_workers(self) -> "Settings":
+        """They may be other machines, with another home and no need of a key."""
+        return msgspec.structs.replace(self, out=str(self.folder), api_key=None, api_key_command=None)
+
     @property
     def folder(self) -> Path:
         return Path(self.out).expanduser().absolute()

@@ -1,19 +1,25 @@
-"""Verify: the one judge of whether a draft, local or from an LLM, says what its evidence says."""
+"""Verify: the one judge of whether a draft, local or from an LLM, says what its evidence says.
 
+A refusal costs only polish, since the source's own sentence stays, so every check errs on the side of refusing.
+"""
+
+import re
 from collections.abc import Callable, Mapping, Sequence
+from difflib import get_close_matches
 
 from kb_distill.capture.redact import redact
-from kb_distill.dates import day
-from kb_distill.keys import folded
 from kb_distill.records import Draft, Statement
+from kb_distill.support.dates import day
+from kb_distill.support.keys import folded
 from kb_distill.text.controls import one_line
 from kb_distill.text.terms import Terms, stems, terms
-from kb_distill.text.vocabulary import ABSOLUTES, HEDGES, UNITS
+from kb_distill.text.vocabulary import ABSOLUTES, CONDITIONS
+from kb_distill.text.wording import without_chatter
 
 NEAR = 0.8  # cosine
-MOST_NEW_WORDS = 0.2  # shares of the content words
-MOST_LOST_WORDS = 0.35
+MOST_LOST_WORDS = 0.2  # a share of the content words
 MAX_TITLE = 60
+PIVOT = re.compile(r"\b(over|than|instead of|before|after|from|into|because|if|unless|until)\b(?=(.{1,60}))")
 Nearness = Callable[[str, str], float]
 
 
@@ -24,36 +30,42 @@ def refusal(draft: Draft, offered: Mapping[str, Statement], nearness: Nearness) 
     if not draft.text or draft.text != one_line(redact(draft.text)):
         return "it is not one line of plain text"
     for source in (offered[cited] for cited in draft.cites):
-        text = draft.text.replace(f" (said on {day(source.ts)})", "")
-        if folded(text) == folded(source.text):
+        text, evidence = draft.text.replace(f" (said on {day(source.ts)})", ""), without_chatter(source.text)
+        if folded(text) in (folded(evidence), folded(source.text)):
             continue
-        if problem := _departure(
-            terms(text), terms(source.text), source.text.lower(), folded(text) in folded(source.text)
-        ):
+        if problem := _departure(text, evidence):
             return problem
-        if folded(text) not in folded(source.text) and nearness(text, source.text) < NEAR:
+        if nearness(text, evidence) < NEAR:
             return "its meaning is too far from the evidence"
     return None
 
 
-def _departure(draft: Terms, source: Terms, source_text: str, excerpt: bool) -> str | None:
-    drafted, said = set(draft.stems), set(source.stems)
-    names = [name for name in draft.names if name in source.names]
+def _departure(text: str, evidence: str) -> str | None:
+    draft, source = terms(text), terms(evidence)
+    said = set(source.stems)
+    respelled = [_as_in(item, said) for item in draft.stems]
     checks = {
-        "it has a name that is not in the evidence": all(name in source_text for name in draft.names),
-        "it leaves out a name": excerpt or all(drafted.issuperset(stems(name)) for name in source.names),
+        "it has a name that is not in the evidence": all(name in evidence.lower() for name in draft.names),
+        "it leaves out a name": all(name in text.lower() for name in source.names),
         "it changes a number": _in_order(draft.numbers) == _in_order(source.numbers),
-        "it changes a unit": all(unit in said for _, unit in draft.amounts if unit in UNITS.values()),
-        "it swaps names": _in_order(names) == _in_order([name for name in source.names if name in names]),
         "it changes a negation": draft.negated == source.negated and not _denies_otherwise(draft, source),
         "it changes the scope or a value": (draft.scopes, draft.values) == (source.scopes, source.values),
-        "it is more absolute than the evidence": all(word in source.words for word in ABSOLUTES if word in draft.words),
-        "it drops a reservation": all(word in draft.words for word in HEDGES if word in source.words),
-        "it adds to the evidence": len(drafted - said) <= MOST_NEW_WORDS * len(drafted),
-        "it leaves out too much": excerpt or len(said - drafted) <= MOST_LOST_WORDS * len(said),
-        "it turns the words around": _keeps_order(draft.stems, source.stems),
+        "it is more absolute than the evidence": draft.words & ABSOLUTES <= source.words,
+        "it changes a condition": draft.words & CONDITIONS == source.words & CONDITIONS,
+        "it adds to the evidence": said.issuperset(respelled),
+        "it leaves out too much": len(said.difference(respelled)) <= MOST_LOST_WORDS * len(said),
+        "it turns the words around": _keeps_order(respelled, source.stems) and _keeps_sides(text, evidence),
     }
     return next((problem for problem, passed in checks.items() if not passed), None)
+
+
+def _as_in(item: str, said: set[str]) -> str:
+    """The source's word for this one, if the draft only mends a typo or spells out an abbreviation."""
+    if item in said or len(item) < 4:
+        return item
+    alike = sorted(word for word in said if word[0] == item[0] and word.isalpha())
+    shortened = [word for word in alike if len(word) > 2 and item.startswith(word)]
+    return next(iter(shortened or get_close_matches(item, alike, 1, 0.8)), item)
 
 
 def _in_order(items: Sequence[str]) -> list[str]:
@@ -61,16 +73,22 @@ def _in_order(items: Sequence[str]) -> list[str]:
 
 
 def _denies_otherwise(draft: Terms, source: Terms) -> bool:
-    """One denies something of which the other says nothing against."""
     return bool(draft.denied or source.denied) and draft.denied.isdisjoint(source.denied)
 
 
 def _keeps_order(draft: Sequence[str], source: Sequence[str]) -> bool:
-    """False if two words have changed places across a third, as in "tabs over spaces" for "spaces over tabs"."""
-    places = {item: place for place, item in enumerate(_in_order(source))}
-    order = [places[item] for item in _in_order(draft) if item in places]
-    displaced = [place for place, expected in zip(order, sorted(order), strict=True) if place != expected]
-    return len(displaced) != 2
+    """One word may move, as a verb does in the passive. More could be an exchange of roles."""
+    new, old = (
+        [item for item in _in_order(draft) if item in source],
+        [item for item in _in_order(source) if item in draft],
+    )
+    return new == old or any([a for a in new if a != moved] == [b for b in old if b != moved] for moved in new)
+
+
+def _keeps_sides(text: str, evidence: str) -> bool:
+    """What follows "instead of" or "before" in the draft followed it in the evidence."""
+    new, old = ({pivot: stems(rest)[:1] for pivot, rest in PIVOT.findall(said.lower())} for said in (text, evidence))
+    return all(following == old.get(pivot) for pivot, following in new.items())
 
 
 def is_supported_title(title: str, texts: Sequence[str]) -> bool:

@@ -1,25 +1,35 @@
-"""MiniLM, fine-tuned to label each sentence of a passage, and its export to 8-bit ONNX."""
+"""MiniLM, fine-tuned to label the sentences of a passage and the relation of a pair, and its export to 8-bit ONNX."""
 
 import random
 from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
+from typing import NamedTuple
 
 import torch
 from huggingface_hub import hf_hub_download
 from safetensors.torch import load_file
 from torch import Tensor, nn
 from torch.nn import functional
+from torch.nn.utils.rnn import pad_sequence
 
-from kb_distill.models.features import token_spans
+from kb_distill.models.encoder import CONTINUES, KIND, RELATION, SIGNAL
+from kb_distill.models.features import SPARE, pair_tokens, token_spans
 from kb_distill.models.runtime import MAX_TOKENS
-from kb_distill.records import KINDS
 from training.examples import Example
 
 BASE = "sentence-transformers/all-MiniLM-L6-v2"
-WIDTH, HEADS, VOCABULARY = 384, 12, 30522
-MASK, FIRST_WORD = 103, 1000  # token ids
+WIDTH, HEADS = 384, 12
+MASK = 103  # its token
 BATCH_TOKENS = 1024
-Encoded = tuple[list[int], list[slice], Example]
+RATE, HIDDEN_SHARE = 1.5e-4, 0.12
+
+
+class Item(NamedTuple):
+    tokens: list[int]
+    types: list[int]
+    spans: list[slice]
+    labels: list[tuple[float, int, bool, int]]  # for each span: signal, kind, continues, relation
 
 
 class Layer(nn.Module):
@@ -49,102 +59,102 @@ class Layer(nn.Module):
 
 
 class Encoder(nn.Module):
-    """For each token: the logit of signal, that of carrying on from the sentence before, and one for each kind."""
-
     def __init__(self, layers: int) -> None:
         super().__init__()
         weights = load_file(hf_hub_download(BASE, "model.safetensors"))
         self.words = nn.Embedding.from_pretrained(weights["embeddings.word_embeddings.weight"])  # frozen
+        self.spare = nn.Parameter(0.05 * torch.randn(len(SPARE), WIDTH))
         places = weights["embeddings.position_embeddings.weight"][:MAX_TOKENS]
         self.places = nn.Parameter(places + weights["embeddings.token_type_embeddings.weight"][0])
         self.norm = nn.LayerNorm(WIDTH, 1e-12)
         self.norm.load_state_dict({kind: weights[f"embeddings.LayerNorm.{kind}"] for kind in ("weight", "bias")})
         self.layers = nn.ModuleList(Layer(weights, f"encoder.layer.{n}") for n in range(layers))
-        self.head = nn.Linear(WIDTH, 2 + len(KINDS))
+        self.head = nn.Linear(WIDTH, RELATION.stop)
+        self.types = nn.Embedding.from_pretrained(
+            0.02 * torch.randn(5, WIDTH) * (torch.arange(5) > 0)[:, None], freeze=False
+        )
 
-    def forward(self, ids: Tensor, mask: Tensor | None = None) -> Tensor:
-        x = self.norm(self.words(ids) + self.places[: ids.shape[1]])
+    def forward(self, ids: Tensor, types: Tensor, mask: Tensor | None = None) -> Tensor:
+        x = self.words(ids)
+        if self.training:  # `export` copies them into the table
+            is_spare = (ids >= SPARE.start) & (ids < SPARE.stop)
+            x = torch.where(is_spare[..., None], self.spare[(ids - SPARE.start).clamp(0, len(SPARE) - 1)], x)
+        x = self.norm(x + self.types(types) + self.places[: ids.shape[1]])
         for layer in self.layers:
             x = layer(x, mask)
         return self.head(x)
 
 
-def _batches(examples: list[Example], shuffle: random.Random | None) -> list[list[Encoded]]:
-    encoded = [(*token_spans(example.source, example.passage), example) for example in examples]
-    encoded.sort(key=lambda item: len(item[0]) + (shuffle.uniform(0, 8) if shuffle else 0))
-    batches: list[list[Encoded]] = [[]]
-    for item in encoded:
-        if len(item[0]) * len(batches[-1]) > BATCH_TOKENS:
+def from_example(example: Example) -> Item:
+    tokens, spans = token_spans(example.source, example.passage)
+    return Item(tokens, [0] * len(tokens), spans, [(*label, -1) for label in example.labels])
+
+
+def from_pair(older: str, newer: str, relation: int) -> Item:
+    tokens, types = pair_tokens(older, newer)
+    return Item(tokens, types, [slice(0, len(tokens))], [(0.0, -1, False, relation)])
+
+
+def _batches(items: list[Item], shuffle: random.Random) -> list[list[Item]]:
+    batches: list[list[Item]] = [[]]
+    for item in sorted(items, key=lambda item: len(item.tokens) + shuffle.uniform(0, 5)):
+        if len(item.tokens) * len(batches[-1]) > BATCH_TOKENS:
             batches.append([])
         batches[-1].append(item)
-    if shuffle:
-        shuffle.shuffle(batches)
+    shuffle.shuffle(batches)
     return batches
 
 
-def _sentence_logits(model: Encoder, batch: list[Encoded]) -> Tensor:
-    ids = nn.utils.rnn.pad_sequence([torch.tensor(tokens) for tokens, _, _ in batch], batch_first=True)
-    if model.training:  # hiding a few words keeps it from learning subjects by heart
-        ids = ids.masked_fill(
-            (torch.rand(ids.shape) < 0.12) & (ids >= FIRST_WORD) & (torch.arange(ids.shape[1]) > 1), MASK
-        )
+def _span_logits(model: Encoder, batch: list[Item]) -> Tensor:
+    ids, types = (pad_sequence([torch.tensor(item[n]) for item in batch], batch_first=True) for n in (0, 1))
+    # Hiding a few words keeps it from learning subjects by heart. A pair may turn on one word, so it keeps them.
+    hidden = (torch.rand(ids.shape) < HIDDEN_SHARE) & (ids > MASK) & (torch.arange(ids.shape[1]) > 1) & (types == 0)
     with torch.autocast("cpu", torch.bfloat16):
-        rows = model(ids, (ids > 0)[:, None, None, :]).float()
-    pooling = [(n, span) for n, (_, spans, _) in enumerate(batch) for span in spans]
-    weights = torch.zeros(len(pooling), *ids.shape)
-    for sentence, (n, span) in enumerate(pooling):
-        weights[sentence, n, span] = 1 / (span.stop - span.start)
+        rows = model(ids.masked_fill(hidden, MASK), types, (ids > 0)[:, None, None, :]).float()
+    spans = [(n, span) for n, item in enumerate(batch) for span in item.spans]
+    weights = torch.zeros(len(spans), *ids.shape)
+    for row, (n, span) in enumerate(spans):
+        weights[row, n, span] = 1 / (span.stop - span.start)
     return weights.flatten(1) @ rows.flatten(0, 1)
 
 
-def _loss(logits: Tensor, batch: list[Encoded]) -> Tensor:
-    labels = [label for _, _, example in batch for label in example.labels]
-    signal, kind, continues = (torch.tensor(column) for column in zip(*labels, strict=True))
-    binary = functional.binary_cross_entropy_with_logits
+def _loss(logits: Tensor, batch: list[Item]) -> Tensor:
+    labels = [label for item in batch for label in item.labels]
+    signal, kind, continues, relation = (torch.tensor(column) for column in zip(*labels, strict=True))
+    binary = partial(functional.binary_cross_entropy_with_logits, weight=(relation < 0).float(), reduction="sum")
+    choice = partial(functional.cross_entropy, ignore_index=-1, reduction="sum")
     return (
-        binary(logits[:, 0], signal, reduction="sum")
-        + 0.5 * binary(logits[:, 1], continues.float(), reduction="sum")
-        + 0.3 * functional.cross_entropy(logits[:, 2:], kind, ignore_index=-1, reduction="sum")
+        binary(logits[:, SIGNAL], 0.005 + 0.99 * signal)
+        + 0.5 * binary(logits[:, CONTINUES], continues.float())
+        + 0.3 * choice(logits[:, KIND], kind)
+        + 0.7 * choice(logits[:, RELATION], relation)
     ) / 40
 
 
-def epochs(model: Encoder, examples: list[Example], count: int, rate: float = 1.5e-4) -> Iterator[int]:
-    """Trains, yielding after each epoch."""
+def train(model: Encoder, epochs: list[list[Item]]) -> Iterator[int]:
+    """Yields after each epoch."""
     shuffle = random.Random(0)
-    plan = [_batches(examples, shuffle) for _ in range(count)]
+    plan = [_batches(items, shuffle) for items in epochs]
     steps = sum(map(len, plan))
-    optimiser = torch.optim.AdamW([p for p in model.parameters() if p.requires_grad], rate, fused=True)
-    schedule = torch.optim.lr_scheduler.LambdaLR(optimiser, lambda step: min(step / (0.08 * steps), 1 - step / steps))
-    for epoch, batches in enumerate(plan):
-        model.train()
+    optimiser = torch.optim.AdamW([p for p in model.parameters() if p.requires_grad], RATE, fused=True)
+    schedule = torch.optim.lr_scheduler.LambdaLR(optimiser, lambda step: min(step / (0.06 * steps), 1 - step / steps))
+    for epoch, batches in enumerate(plan, 1):
         for batch in batches:
-            _loss(_sentence_logits(model, batch), batch).backward()
+            _loss(_span_logits(model, batch), batch).backward()
             nn.utils.clip_grad_norm_(model.parameters(), 1.0)
             optimiser.step()
             schedule.step()
             optimiser.zero_grad()
-        model.eval()
         yield epoch
-
-
-@torch.no_grad()
-def predict(model: Encoder, examples: list[Example]) -> Tensor:
-    """A row for each sentence, in order."""
-    found = {}
-    for batch in _batches(examples, None):
-        rows = _sentence_logits(model, batch).split([len(spans) for _, spans, _ in batch])
-        found |= {id(example): row for (_, _, example), row in zip(batch, rows, strict=True)}
-    return torch.cat([found[id(example)] for example in examples])
 
 
 def export(model: Encoder, target: Path, scratch: Path) -> None:
     from onnxruntime.quantization import QuantType, quantize_dynamic
 
-    full = scratch / "encoder.onnx"
-    axes = {"input_ids": {1: "tokens"}}
-    sample = (torch.tensor([[101, 2000, 102]]),)
-    torch.onnx.export(
-        model.eval(), sample, full, input_names=["input_ids"], dynamic_axes=axes, opset_version=17, dynamo=False
-    )
+    model.eval().words.weight[SPARE.start : SPARE.stop] = model.spare.detach()
+    full, names = scratch / "encoder.onnx", ["input_ids", "token_type_ids"]
+    sample = (torch.tensor([[101, 2000, 102]]), torch.tensor([[0, 0, 0]]))
+    axes = {name: {1: "tokens"} for name in names}
+    torch.onnx.export(model, sample, full, input_names=names, dynamic_axes=axes, opset_version=17, dynamo=False)
     # Seven-bit weights cannot overflow the 8-bit instructions of older processors.
     quantize_dynamic(full, target, per_channel=True, reduce_range=True, weight_type=QuantType.QInt8)

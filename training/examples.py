@@ -1,5 +1,6 @@
 """Reads the examples in `logs/` and `facts/`. LABELS.md describes both formats."""
 
+import random
 import re
 from collections.abc import Iterator
 from pathlib import Path
@@ -14,6 +15,7 @@ HERE = Path(__file__).parent
 MARK = re.compile(r"«([pdfwl?]):(.*?)»", re.DOTALL)
 KIND_OF_MARK = dict(zip("pdfwl", range(len(KINDS)), strict=True))
 DOUBTFUL = 0.45  # the target for a `?`
+REATTRIBUTED = 0.5
 HELD_OUT = 8  # one author in so many
 
 
@@ -93,6 +95,15 @@ def examples() -> list[Example]:
         cut = passages(without_header(text) if source == "tool" else text)
         found += [Example(author, author.partition("/")[0], entry, source, part, _labels(part, spans)) for part in cut]
     return found
+
+
+def reattributed(items: list[Example], seed: int) -> list[Example]:
+    """Some get another source, so that a model learns what is said rather than who usually writes like that."""
+    chance = random.Random(seed)
+    return [
+        item._replace(source=chance.choice(["prompt", "turn", "manual"])) if chance.random() < REATTRIBUTED else item
+        for item in items
+    ]
 
 
 def _labels(passage: Passage, spans: list[tuple[str, str]]) -> list[Label]:

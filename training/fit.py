@@ -1,31 +1,39 @@
-"""Refits the shipped models: python -m training.fit [encoder] [signal] [pairs]"""
+"""Refits the shipped models: python -m training.fit [encoder] [signal] [pairs] [lexicon]"""
 
 import sys
+from itertools import starmap
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from kb_distill.models.hub import WEIGHTS
-from training.examples import examples, is_held_out
-from training.fit_pairs import fit_pairs
+from training.examples import examples, is_held_out, reattributed, wordings
+from training.fit_lexicon import fit_lexicon
+from training.fit_pairs import encoder_pairs, fit_pairs
 from training.fit_signal import fit_signal
 
-LAYERS, EPOCHS = 6, 3
+LAYERS, EPOCHS = 4, 3
 
 
 def fit_encoder() -> None:
     import torch
 
-    from training.encoder import Encoder, epochs, export
+    from training.encoder import Encoder, export, from_example, from_pair, train
 
     torch.manual_seed(0)
     model = Encoder(LAYERS)
-    for epoch in epochs(model, [item for item in examples() if not is_held_out(item.author)], EPOCHS):
-        print(f"encoder: epoch {epoch + 1} of {EPOCHS}", flush=True)
+    passages = [item for item in examples() if not is_held_out(item.author)]
+    facts = [item for item in wordings() if not is_held_out(item.project)]
+    epochs = [
+        [*map(from_example, reattributed(passages, seed)), *starmap(from_pair, encoder_pairs(facts, seed))]
+        for seed in range(EPOCHS)
+    ]
+    for epoch in train(model, epochs):
+        print(f"encoder: epoch {epoch} of {EPOCHS}", flush=True)
     with TemporaryDirectory() as scratch:
         export(model, WEIGHTS / "encoder.onnx", Path(scratch))
 
 
-STEPS = {"encoder": fit_encoder, "signal": fit_signal, "pairs": fit_pairs}
+STEPS = {"encoder": fit_encoder, "signal": fit_signal, "pairs": fit_pairs, "lexicon": fit_lexicon}
 
 if __name__ == "__main__":
     for step in sys.argv[1:] or STEPS:

@@ -1,23 +1,25 @@
 """Fits the signal model's first stage, its gate, and the calibrated blend of both stages."""
 
 from collections import defaultdict
-from concurrent.futures import ThreadPoolExecutor
+from typing import get_args
 
 import numpy as np
 from scipy.sparse import csr_matrix
 from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import average_precision_score
 
+from kb_distill.models.encoder import sentence_logits
 from kb_distill.models.features import BUCKETS, hashed_features
 from kb_distill.models.hub import WEIGHTS
-from kb_distill.models.runtime import Transformer, sigmoid
-from kb_distill.models.signal import blend_inputs, encoder_logits
-from kb_distill.records import REVIEW, SIGNAL, WEAK
-from training.examples import Example, examples, is_held_out
+from kb_distill.models.runtime import sigmoid
+from kb_distill.models.signal import blend_inputs
+from kb_distill.records import REVIEW, SIGNAL, WEAK, Source
+from kb_distill.support.workers import in_parallel
+from training.examples import Example, examples, is_held_out, reattributed
 
 # The share of sentences that are signal in real logs. The examples hold far more, so calibration reweights them.
 REAL_SHARE = {"prompt": 0.04, "turn": 0.04, "manual": 0.25, "tool": 0.1}
-GATE_RECALL = 0.99  # of the held-out passages with signal
+GATE_RECALL = 0.98  # of the held-out passages with signal
 
 
 def ngram_matrix(items: list[Example]) -> csr_matrix:
@@ -45,14 +47,11 @@ def fit_signal() -> None:
     train, held = ([item for item in every if is_held_out(item.author) == side] for side in (False, True))
     signal, clear = targets(train)
     linear = LogisticRegression(C=10, solver="liblinear", dual=True, random_state=0)
-    linear.fit(ngram_matrix(train)[clear], signal[clear])
+    linear.fit(ngram_matrix(reattributed(train, 0))[clear], signal[clear])
 
     signal, clear = targets(held)
     first = np.split(linear.decision_function(ngram_matrix(held)), np.cumsum([len(item.labels) for item in held[:-1]]))
-    best = [row.max() for row, item in zip(first, held, strict=True) if any(label.signal == 1 for label in item.labels)]
-    encoder = Transformer(WEIGHTS / "encoder.onnx")
-    with ThreadPoolExecutor(2) as pool:
-        second = list(pool.map(lambda item: encoder_logits(encoder, item.source, item.passage)[:, 0], held))
+    second = in_parallel(lambda item: sentence_logits(item.source, item.passage)[:, 0], held)
     inputs = np.vstack(
         [blend_inputs(a, b, item.source, item.passage) for a, b, item in zip(first, second, held, strict=True)]
     )
@@ -60,18 +59,26 @@ def fit_signal() -> None:
     blend = LogisticRegression(C=1, fit_intercept=False, max_iter=1000).fit(
         inputs[clear], signal[clear], weights[clear]
     )
-    gate = np.quantile(best, 1 - GATE_RECALL)
+    gates = [_gate(first, held, source) for source in get_args(Source)]
     np.savez_compressed(
         WEIGHTS / "signal.npz",
         ngrams=linear.coef_[0].astype(np.float16),
         bias=linear.intercept_[0],
-        gate=gate,
+        gates=gates,
         blend=blend.coef_[0],
     )
-    print(f"signal: gate {gate:.2f}, blend {blend.coef_[0].round(2)}")
+    print(f"signal: gates {np.round(gates, 2)}, blend {blend.coef_[0].round(2)}")
     _report(
         [item.style for item in held for _ in item.labels], signal, sigmoid(inputs @ blend.coef_[0]), weights * clear
     )
+
+
+def _gate(first: list[np.ndarray], held: list[Example], source: str) -> float:
+    passages = zip(first, held, strict=True)
+    best = [
+        row.max() for row, item in passages if item.source == source and any(label.signal == 1 for label in item.labels)
+    ]
+    return float(np.quantile(best, 1 - GATE_RECALL))
 
 
 def _report(styles: list[str], signal: np.ndarray, chances: np.ndarray, weights: np.ndarray) -> None:

@@ -46,6 +46,8 @@ class Filters:
         return "settings" if matches else None
 
     def _repetition(self, observation: Observation) -> str | None:
+        if observation.source == "manual" and not self.literal:
+            return None  # saves are filed under one topic on purpose
         if not (topic := (observation.topic or "").strip().lower()):
             return None
         session, key = observation.session or "", crc32(topic.encode())

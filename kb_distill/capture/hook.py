@@ -7,24 +7,26 @@ import msgspec
 
 from kb_distill.capture.filters import Filters
 from kb_distill.capture.redact import clean
-from kb_distill.folder import make_folder
+from kb_distill.errors import KbError
 from kb_distill.formats import claude_hook, native
 from kb_distill.formats.jsontext import parse_document
 from kb_distill.formats.values import fold
 from kb_distill.records import Observation
 from kb_distill.settings import Settings
+from kb_distill.support.folder import make_folder
 
 
 def capture(payloads: str, settings: Settings) -> None:
     """Takes hook payloads, or records in our own format."""
-    filters = Filters(settings)
-    for payload in parse_document(payloads):
-        record = fold(payload)
+    filters, (values, damage) = Filters(settings), parse_document(payloads)
+    for record in map(fold, values):
         found = claude_hook.read(record, {}) if claude_hook.matches(record) else native.read(record)
         for observation in found or ():
             clean(observation)
             if not filters.cuts(filters.reason(observation)):
                 append(observation, settings)
+    if damage:
+        raise KbError("line {} is {}.".format(*damage))
 
 
 def append(observation: Observation, settings: Settings) -> str:

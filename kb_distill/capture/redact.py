@@ -14,14 +14,15 @@ MAX_TOOL_TEXT = 2_000
 CUT_MARGIN = 1_000  # a secret that straddles the limit is still matched whole
 
 PASSWORD = r"pass(?:word|wd|phrase|wort)|(?<![a-z])pwd|[_-]pass|contraseña|senha|密码|パスワード"
-SECRET_NAME = rf"(?:{PASSWORD}|secret|token|credentials?|(?:api|access|private|secret|account|signing|[a-z]_)[ _-]?key)"
+SECRET_NAME = rf"(?:{PASSWORD}|secret|token|credentials?|(?:api|access|private|secret|account|signing|encryption|master|license|auth|app|service|client|session|role)[ _-]?key|(?-i:[A-Z]_KEY))"
 QUOTED = r"""(?P<quote>\\?["'])(?P<secret>(?![$<{])(?:(?!(?P=quote)).){3,500}+)(?P=quote)"""
 BARE = r"""(?P<secret>(?![$<{\[(=])[^\s"'`]{3,}+)"""
 NOT_CODE = r"(?!(?:true|false|none|null|nil|undefined|str|string|await|new)\b|os\.|process\.|self\.|[\w.]{1,60}+[(\[])"
 LOOKS_RANDOM = r"(?=[^\s]{0,80}?(?:\d[^\s]{0,80}?[a-z]|[a-z][^\s]{0,80}?\d|\w[!@#$%^&*+]|\d{6}))(?=[^\s]{6})"
 
 # Each rule has the lower-case hints that a text must hold before its pattern is tried (or compiled, in a hook).
-NAME_HINTS = ("pass", "pwd", "secret", "token", "credential", "key", "contraseña", "senha", "密码", "パスワード")
+PASSWORD_HINTS = ("passw", "passphrase", "_pass", "-pass", "pwd", "contraseña", "senha", "密码", "パスワード")
+NAME_HINTS = (*PASSWORD_HINTS, "secret", "token", "credential", "key")
 TOKEN_PREFIXES = (
     *"sk- sk_live_ sk_test_ rk_live_ rk_test_ whsec_ ghp_ gho_ ghu_ ghs_ ghr_ github_pat_ glpat- hf_ npm_".split(),
     *"""pypi- xoxa- xoxb- xoxp- xoxr- xoxs- xapp- AIza ya29. SG. shpat_ dop_v1_ lin_api_ ntn_ gsk_ xai- hvs.""".split(),
@@ -52,15 +53,15 @@ RULES: list[tuple[tuple[str, ...], str]] = [
     (NAME_HINTS, rf"""(?i){SECRET_NAME}(?:\\?["'])? ?(?:[:=]|:=|=>| is) ?{QUOTED}"""),
     (NAME_HINTS, rf"(?i)--[\w-]{{0,30}}?{SECRET_NAME} {QUOTED}"),
     (NAME_HINTS, rf"(?i){SECRET_NAME}={NOT_CODE}{BARE}"),
-    (NAME_HINTS, rf"(?im)(?:{PASSWORD}) ?[:=] ?{NOT_CODE}{BARE}$"),
-    (NAME_HINTS, rf"(?i)--[\w-]{{0,30}}?(?:{PASSWORD}) (?!-|flag|option|is\b){BARE}"),
+    (PASSWORD_HINTS, rf"(?im)(?:{PASSWORD}) ?[:=] ?{NOT_CODE}{BARE}$"),
+    (PASSWORD_HINTS, rf"(?i)--[\w-]{{0,30}}?(?:{PASSWORD}) (?!-|flag|option|is\b){BARE}"),
     (
         NAME_HINTS,
         rf"(?i)(?:{SECRET_NAME}\*{{0,2}} ?[:=：]\*{{0,2}} ?|--[\w-]{{0,30}}?{SECRET_NAME} )"
         rf"`?{NOT_CODE}{LOOKS_RANDOM}{BARE}",
     ),
     (
-        NAME_HINTS,
+        PASSWORD_HINTS,
         rf"(?i)(?:{PASSWORD})(?:(?: (?:for|of|on|to) [^\n.,]{{1,40}}?)?"
         r"(?: is| was| to| ist| es| é|[:是は为])(?: now)?)? ?"
         rf"""[`"']?{LOOKS_RANDOM}(?![\w-]{{0,40}}[./(]\w)(?<![a-z_-])(?=[!-~]{{6}}){BARE}""",

@@ -1,11 +1,24 @@
 """The command line: parse, call, print."""
 
+import gc
 import sys
 
 from kb_distill.errors import KbError
 
 
+def start() -> None:
+    """The installed command."""
+    gc.set_threshold(50_000)  # a run makes millions of objects and hardly any cycles
+    sys.setswitchinterval(0.001)  # or a worker back from a model waits longer for the GIL than the model took
+    try:
+        main()
+    finally:
+        gc.freeze()  # nor need the interpreter look for cycles on its way out
+
+
 def main() -> None:
+    if sys.argv[1:2] == ["capture"]:
+        _import_msgspec_alone()
     from kb_distill.cli import hooks, output
 
     try:
@@ -18,3 +31,12 @@ def main() -> None:
     except (KbError, OSError) as error:
         output.warn(output.sentence(error))
         sys.exit(getattr(error, "exit_code", 1))
+
+
+def _import_msgspec_alone() -> None:
+    """It loads typing_extensions if that is installed. We need nothing from it, and it is a third of a hook's time."""
+    if "typing_extensions" not in sys.modules:
+        sys.modules["typing_extensions"] = None  # type: ignore[assignment]
+        import msgspec  # noqa: F401
+
+        del sys.modules["typing_extensions"]

@@ -32,7 +32,7 @@ def recall(
     if as_json:
         show_json([rows])
     else:
-        from kb_distill.templating import render
+        from kb_distill.support.templating import render
 
         show(render("recall.txt", rows=rows))
 

@@ -10,7 +10,7 @@ from kb_distill.cli.opening import changed
 from kb_distill.cli.options import AsJson, Out
 from kb_distill.cli.output import show, show_json
 from kb_distill.errors import UsageError
-from kb_distill.workspace import Workspace, only_run
+from kb_distill.support.workspace import Workspace, only_run
 
 KEYS = "[y] yes  [n] no  [e] edit  [s] skip  [q] quit "
 
@@ -23,16 +23,16 @@ def review(
     as_json: AsJson = False,
 ) -> None:
     """Decide on the queued claims: with single keys in a terminal, or by flags."""
-    from kb_distill import control
-    from kb_distill.export import claim_rows
-    from kb_distill.templating import render
+    from kb_distill.manage import review as reviewing
+    from kb_distill.serve.export import claim_rows
+    from kb_distill.support.templating import render
     from kb_distill.vault.queue import queued
 
     if text is not None and (len(accept or []) != 1 or not text.strip()):
         raise UsageError("--text needs a wording, and exactly one --accept.")
     with changed(out) as workspace:
         if accept or reject:
-            control.review(workspace, accept or [], reject or [], text)
+            reviewing.review(workspace, accept or [], reject or [], text)
         items = queued(workspace.db, workspace.settings.review_limit)
         if as_json:
             show_json([claim_rows(workspace.db, [item.claim for item in items])])
@@ -47,7 +47,7 @@ def review(
 
 def _ask(workspace: Workspace, claim_id: str, text: str) -> bool:
     """Returns whether to go on."""
-    from kb_distill import control
+    from kb_distill.manage import review as reviewing
 
     show(KEYS)
     while (key := typer.getchar().lower()) not in ("y", "n", "e", "s", "q"):
@@ -55,7 +55,7 @@ def _ask(workspace: Workspace, claim_id: str, text: str) -> bool:
     show(f"{key}\n")
     if key in "yne":
         corrected = _edited(text) if key == "e" else None
-        control.review(workspace, [claim_id] * (key != "n"), [claim_id] * (key == "n"), corrected)
+        reviewing.review(workspace, [claim_id] * (key != "n"), [claim_id] * (key == "n"), corrected)
     return key != "q"
 
 
@@ -72,7 +72,7 @@ def forget(
     out: Out = None,
 ) -> None:
     """Preview, then remove knowledge for good."""
-    from kb_distill import forget as forgetting
+    from kb_distill.manage import forget as forgetting
 
     with changed(out) as workspace, only_run(workspace.settings):
         plan = forgetting.plan(workspace, targets)
@@ -95,12 +95,12 @@ def restore(
     out: Out = None,
 ) -> None:
     """Bring back what was deleted or superseded. With no argument, list it."""
-    from kb_distill import control
     from kb_distill.ledger import claims
+    from kb_distill.manage import review as reviewing
 
     with changed(out, edits_first=not missing) as workspace:
         if names or missing:
-            restored = control.restore(workspace, names or [], missing)
+            restored = reviewing.restore(workspace, names or [], missing)
             show(f"Restored {len(restored)} claim(s); wrote {len(workspace.written)} note(s).\n")
         else:
             gone = claims.with_status(workspace.db, "rejected", "superseded")

@@ -37,13 +37,13 @@ def capture(out: str | None, filters: str | None) -> None:
             sys.stdin.buffer.read().decode("utf-8-sig", errors="replace"), load_settings(out=out, filters=filters)
         )
     except Exception as error:  # whatever happens, the agent goes on
-        warn(f"Nothing was captured: {sentence(error)}")
+        warn(f"Not captured: {sentence(error)}")
 
 
 def context(out: str | None, project: str | None, budget: int | None, rules: Path | None) -> None:
     from kb_distill.serve.context import DEFAULT_BUDGET, brief
+    from kb_distill.support.workspace import has_ledger
     from kb_distill.vault.sync import open_current
-    from kb_distill.workspace import has_ledger
 
     settings = load_settings(out=out)
     if not rules and not has_ledger(settings):

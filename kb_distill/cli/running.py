@@ -10,9 +10,9 @@ from typer import Argument, Option
 
 from kb_distill.cli.options import AsJson, Filters, Out, Since
 from kb_distill.cli.output import finish, show, show_json, warn
-from kb_distill.dates import moment
 from kb_distill.errors import UsageError
 from kb_distill.settings import Settings, load_settings, user_folder
+from kb_distill.support.dates import moment
 
 if TYPE_CHECKING:
     from kb_distill.pipeline import Progress
@@ -21,13 +21,9 @@ SAMPLE = Path(__file__).parent.parent / "sample.jsonl"
 
 
 def run(
-    logs: Annotated[
-        list[str] | None, Argument(help="Files, folders or `-`. By default, the configured sources.")
-    ] = None,
+    logs: Annotated[list[str] | None, Argument(help="Files, folders or `-`; by default, the sources set.")] = None,
     out: Out = None,
-    model: Annotated[
-        str | None, Option(metavar="NAME", help="An LLM to refine the notes. Without one nothing is sent.")
-    ] = None,
+    model: Annotated[str | None, Option(metavar="NAME", help="An LLM to refine the notes.")] = None,
     base_url: Annotated[str | None, Option(metavar="URL", help="An OpenAI-compatible server.")] = None,
     max_calls: Annotated[int | None, Option(metavar="N", help="The most LLM requests, retries included.")] = None,
     max_tokens: Annotated[int | None, Option(metavar="N", help="The most LLM tokens.")] = None,
@@ -65,13 +61,14 @@ def demo(
     _distil(settings, [str(SAMPLE)], output="json" if as_json else "text")
     if not as_json:
         show(
-            f"\nOpen {settings.folder / 'INDEX.md'}, or try:\n  kb-distill recall upload limit --out {settings.folder}\n"
+            f"\nOpen {settings.folder / 'INDEX.md'}, or try:\n"
+            f"  kb-distill recall upload limit --out {settings.folder}\n"
         )
 
 
 def init(out: Out = None, since: Since = None) -> None:
     """Find this machine's agent logs, write the settings, and print the cron line."""
-    from kb_distill.onboarding import initialise
+    from kb_distill.manage.setup import initialise
 
     settings = load_settings(out=out, since=since)
     chosen = {"out": str(settings.folder)}
@@ -90,8 +87,8 @@ def _distil(
     output: str = "text",
 ) -> None:
     from kb_distill import pipeline
-    from kb_distill.sources import find_logs
-    from kb_distill.workspace import has_ledger, only_run, open_workspace, rehearse
+    from kb_distill.support.sources import find_logs
+    from kb_distill.support.workspace import has_ledger, only_run, open_workspace, rehearse
 
     if settings.since:
         moment(settings.since)
@@ -112,7 +109,7 @@ def _distil(
     if output == "json":
         show_json([report])
     elif output:
-        from kb_distill.templating import render
+        from kb_distill.support.templating import render
 
         show(render("run.txt", report=report, with_llm=bool(settings.model)))
     finish([], problems + workspace.problems)

@@ -6,10 +6,10 @@ from collections.abc import Collection, Iterable
 
 from msgspec.structs import astuple
 
-from kb_distill.keys import text_key
 from kb_distill.ledger.database import AMONG, Ledger, listed
 from kb_distill.ledger.observations import settle_fates
 from kb_distill.records import Claim, Status
+from kb_distill.support.keys import text_key
 
 COLUMNS = ", ".join(Claim.__struct_fields__)
 PLACES = ", ".join("?" * (len(Claim.__struct_fields__) + 1))
@@ -38,8 +38,8 @@ def in_note(db: Ledger, note_id: str) -> list[Claim]:
     return _select(db, "note = ?", note_id)
 
 
-def superseded_by(db: Ledger, claim_id: str) -> list[Claim]:
-    return _select(db, "superseded_by = ?", claim_id)
+def superseded_by(db: Ledger, ids: list[str]) -> list[Claim]:
+    return _select(db, f"superseded_by {AMONG}", listed(ids))
 
 
 def in_review(db: Ledger) -> list[Claim]:

@@ -2,8 +2,8 @@
 
 from collections.abc import Collection, Iterable
 
-from kb_distill.keys import digest
 from kb_distill.ledger.database import AMONG, Ledger, listed
+from kb_distill.support.keys import digest
 
 DELETED, FORGOTTEN = "deleted", "forgotten"  # any other mark is a claim's id
 

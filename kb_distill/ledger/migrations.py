@@ -33,6 +33,7 @@ MIGRATIONS = [
     CREATE INDEX claims_by_project ON claims (project, status);
     CREATE INDEX claims_by_note ON claims (note, status, pinned);
     CREATE INDEX claims_in_review ON claims (status) WHERE status = 'review';
+    CREATE INDEX claims_replaced ON claims (superseded_by) WHERE superseded_by IS NOT NULL;
     CREATE INDEX claims_doubted ON claims (decided_by, status) WHERE queued_at IS NOT NULL;
     CREATE TABLE conflicts (
         newer TEXT NOT NULL, older TEXT NOT NULL, judged INTEGER NOT NULL DEFAULT 0, PRIMARY KEY (newer, older)

@@ -5,9 +5,9 @@ from collections.abc import Collection, Iterator
 
 import msgspec
 
-from kb_distill.dates import DAY
 from kb_distill.ledger.database import AMONG, Ledger, listed
 from kb_distill.records import Judged, Observation, Outcome
+from kb_distill.support.dates import DAY
 
 BODIES = msgspec.msgpack.Decoder(list[Observation])
 

@@ -30,9 +30,9 @@ def wordings(db: Ledger, statuses: Sequence[str], project: str | None) -> list[W
 
 
 def latest(db: Ledger, project: str | None, kinds: Sequence[str], most: int) -> list[Claim]:
-    """Active claims: the user's own first, then the newest."""
+    """Active claims: the user's own first, then the project's own, then the newest."""
     scope, values = _scope(project)
-    where = f"c.status = 'active' AND c.kind {AMONG} AND {scope} ORDER BY pinned DESC, ts DESC, id LIMIT ?"
+    where = f"c.status = 'active' AND c.kind {AMONG} AND {scope} ORDER BY pinned DESC, c.project IS NULL, ts DESC, id LIMIT ?"
     return [
         Claim(*row)
         for row in db.execute(f"SELECT {COLUMNS} FROM claims c WHERE {where}", [listed(kinds), *values, most])

@@ -1,30 +1,23 @@
 """The pair model: whether a statement says the same as an earlier one, replaces it, or is another fact.
 
-Cosine alone cannot tell: a reversal is as near as a paraphrase, and a look-alike is often nearer.
+Cosine alone cannot tell: a reversal is as near as a paraphrase, and a look-alike is often nearer. Small networks
+over features dismiss most pairs, the encoder reads the rest, and plain rules have a veto.
 """
 
-import math
-from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
+from kb_distill.models.encoder import relation_logits
 from kb_distill.models.hub import WEIGHTS
+from kb_distill.models.pair_features import Rarity, Said, candidates, clash, features, own_names
 from kb_distill.models.runtime import Floats, loaded_once
-from kb_distill.text.terms import Choice, Terms, stems, terms
+from kb_distill.support.workers import in_parallel
+from kb_distill.text.terms import Terms, terms
 
-NEIGHBOURS = 4
-LEAST_COSINE = 0.25
-BLOCK = 512
-PRIOR_STATEMENTS = 30  # how many of a project's statements the general rarity of a word is worth
-GRID = 1024  # vectors are rounded so that cosines are exact, whatever order a library sums them in
-
-
-class Said(NamedTuple):
-    text: str
-    source: str
-    ts: float | None
+DIFFERENT, SAME, REPLACES = range(3)
+SURELY_DIFFERENT = 0.9  # by the first stage
+UNEXPLAINED = 0.5  # the most that a replacement can score if nothing visible has changed
 
 
 class Relation(NamedTuple):
@@ -33,113 +26,37 @@ class Relation(NamedTuple):
     replaces: float
 
 
-class Rarity:
-    """How telling a word is: by its frequency in this project, and in general while the project is small."""
-
-    def __init__(self, said: Sequence[Said], general: dict[str, float]) -> None:
-        self.counts = Counter(item for entry in said for item in set(stems(entry.text)))
-        self.total, self.general = len(said) + PRIOR_STATEMENTS, general
-
-    def __call__(self, items: Iterable[str]) -> float:
-        counts, general = self.counts, self.general
-        shares = ((counts[item] + PRIOR_STATEMENTS * general.get(item, 0.0)) / self.total for item in items)
-        return math.fsum(-math.log(max(share, 0.02)) for share in shares) / 4
+def softmax(logits: Floats) -> Floats:
+    odds = np.exp(logits - logits.max(axis=-1, keepdims=True))
+    chances: Floats = odds / odds.sum(axis=-1, keepdims=True)
+    return chances
 
 
-def candidates(vectors: Floats, first_new: int) -> Iterator[tuple[int, int, list[float]]]:
-    """Each new row with its nearest earlier ones, and how the cosine stands among the rest of its cosines."""
-    exact = np.round(vectors * GRID) / np.float32(GRID)
-    for start in range(first_new, len(exact), BLOCK):
-        for row, cosines in enumerate(exact[start : start + BLOCK] @ exact[: start + BLOCK].T, start):
-            near = np.flatnonzero(cosines[:row] >= LEAST_COSINE)
-            near = near[np.argsort(-cosines[near], kind="stable")[: NEIGHBOURS + 1]]
-            top = [*cosines[near].tolist(), *[LEAST_COSINE] * (NEIGHBOURS + 1)]
-            for rank, earlier in enumerate(near[:NEIGHBOURS].tolist()):
-                yield row, earlier, [top[rank], top[0] - top[rank], top[rank] - top[NEIGHBOURS]]
-
-
-def features(first: Said, second: Said, closeness: list[float], rarity: Rarity) -> list[float]:
-    older, newer = (second, first) if (second.ts or 0) < (first.ts or 0) else (first, second)
-    a, b = terms(older.text), terms(newer.text)
-    return [
-        *closeness,
-        *_overlap(a, b, rarity),
-        *_contrast(set(a.numbers), set(b.numbers)),
-        *_contrast(_own_names(a, b), _own_names(b, a), shared=_names_shared(a, b)),
-        *_choices(a.scopes, b.scopes),
-        *_choices(a.values, b.values),
-        *_amounts(a, b),
-        *_polarity(a, b),
-        older.source == newer.source,
-        len(older.text.encode()) > 1.4 * len(older.text),
-    ]
-
-
-def _overlap(a: Terms, b: Terms, rarity: Rarity) -> list[float]:
-    x, y = set(a.stems), set(b.stems)
-    shared, only_a, only_b = rarity(x & y), rarity(x - y), rarity(y - x)
-    pairs = len(set(zip(a.stems, a.stems[1:], strict=False)) & set(zip(b.stems, b.stems[1:], strict=False)))
-    half_a, half_b = set(a.stems[:4]), set(b.stems[:4])  # the subject usually comes first
-    starts = {item[:4] for item in x} & {item[:4] for item in y}
-    return [
-        *(math.log1p(shared), math.log1p(min(only_a, only_b)), math.log1p(max(only_a, only_b))),
-        *(shared / (shared + min(only_a, only_b) + 0.01), shared / (shared + only_a + only_b + 0.01)),
-        *(math.log1p(pairs), len(starts) / max(1, min(len(x), len(y)))),
-        *(len(half_a & y) / max(1, len(half_a)), len(half_b & x) / max(1, len(half_b))),
-        len(a.words & b.words) / max(1, len(a.words | b.words)),
-        a.stems[:1] == b.stems[:1],
-        0 < len(x - y) <= 2 and 0 < len(y - x) <= 2,
-    ]
-
-
-def _contrast(x: set[str], y: set[str], shared: int | None = None) -> list[float]:
-    both = len(x & y) if shared is None else shared
-    return [min(both, 3), min(len(x - y), 2), min(len(y - x), 2), bool(x - y and y - x), bool(x and y and not both)]
-
-
-def _own_names(a: Terms, b: Terms) -> set[str]:
-    return {name for name in a.names if not set(stems(name)) <= set(b.stems)}
-
-
-def _names_shared(a: Terms, b: Terms) -> int:
-    return len({*a.names, *b.names} - _own_names(a, b) - _own_names(b, a))
-
-
-def _choices(x: frozenset[Choice], y: frozenset[Choice]) -> list[float]:
-    clash = {group for group, _ in x - y} & {group for group, _ in y - x}
-    return [bool(clash), bool(x & y), bool(x ^ y)]
-
-
-def _amounts(a: Terms, b: Terms) -> list[float]:
-    lost = {unit for number, unit in a.amounts if number not in b.numbers}
-    gained = {unit for number, unit in b.amounts if number not in a.numbers}
-    return [bool(a.amounts & b.amounts), bool(lost & gained), bool(gained & {unit for _, unit in a.amounts})]
-
-
-def _polarity(a: Terms, b: Terms) -> list[float]:
-    x, y = set(a.stems) - a.denied - a.former, set(b.stems) - b.denied - b.former
-    named = {item for name in a.names for item in stems(name)} | set(a.numbers)
-    return [
-        *(a.negated != b.negated, a.negated and b.negated, a.announces_change, b.announces_change),
-        *(bool(a.denied & y), bool(b.denied & x), bool(a.denied & b.denied)),
-        *(bool(b.former & x), bool(b.former & x & named), bool(a.former & b.former), bool(a.former & y)),
-    ]
+def first_stage(weights: dict[str, Floats], rows: Floats) -> Floats:
+    hidden = np.maximum(rows @ weights["hidden"] + weights["hidden_bias"], 0)
+    logits: Floats = hidden @ weights["output"] + weights["output_bias"]
+    return logits
 
 
 class PairModel:
-    """A small ensemble of one-layer networks, fitted with scikit-learn."""
-
     def __init__(self) -> None:
         with np.load(WEIGHTS / "pairs.npz") as stored:
-            self.layers = [stored[name] for name in ("hidden", "hidden_bias", "output", "output_bias")]
-            self.general = dict(zip(stored["words"].tolist(), stored["shares"].tolist(), strict=True))
+            self.weights = dict(stored)
+        self.general = dict(zip(self.weights["words"].tolist(), self.weights["shares"].tolist(), strict=True))
 
-    def chances(self, rows: Floats) -> Floats:
-        """Different, same, replaces."""
-        hidden, hidden_bias, output, output_bias = self.layers
-        odds = np.exp(np.maximum(rows @ hidden + hidden_bias, 0) @ output + output_bias)
-        chances: Floats = odds / odds.sum(axis=1, keepdims=True)
+    def chances(self, rows: Floats, texts: list[tuple[str, str]]) -> Floats:
+        first = first_stage(self.weights, rows)
+        chances = softmax(first)
+        if open_rows := np.flatnonzero(chances[:, DIFFERENT] < SURELY_DIFFERENT).tolist():
+            second = np.array(in_parallel(lambda row: relation_logits(*texts[row]), open_rows))
+            chances[open_rows] = softmax(
+                blend_inputs(first[open_rows], second) @ self.weights["blend"] + self.weights["blend_bias"]
+            )
         return chances
+
+
+def blend_inputs(first: Floats, second: Floats) -> Floats:
+    return np.hstack([logits[:, 1:] - logits[:, :1] for logits in (first, second)])
 
 
 @loaded_once
@@ -149,10 +66,41 @@ def pair_model() -> PairModel:
 
 def relations(said: list[Said], vectors: Floats, first_new: int) -> list[list[Relation]]:
     """For each statement from `first_new` on, how it relates to the nearest ones before it."""
-    model, found = pair_model(), list[list[Relation]]([] for _ in said[first_new:])
-    rarity, pairs = Rarity(said, model.general), list(candidates(vectors, first_new))
-    if pairs:
-        rows = np.array([features(said[earlier], said[row], closeness, rarity) for row, earlier, closeness in pairs])
-        for (row, earlier, _), (_, same, replaces) in zip(pairs, model.chances(rows).tolist(), strict=True):
-            found[row - first_new].append(Relation(earlier, same, replaces))
+    model, found = pair_model(), [list[Relation]() for _ in said[first_new:]]
+    if not (near := list(candidates(vectors, first_new))):
+        return found
+    rarity = Rarity(said, model.general)
+    pairs = [sorted((said[earlier], said[row]), key=lambda item: item.ts or 0) for row, earlier, _ in near]
+    rows = np.array([features(a, b, closeness, rarity) for (a, b), (_, _, closeness) in zip(pairs, near, strict=True)])
+    chances = model.chances(rows, [(older.text, newer.text) for older, newer in pairs]).tolist()
+    for (row, earlier, _), (older, newer), (_, same, replaces) in zip(near, pairs, chances, strict=True):
+        found[row - first_new].append(Relation(earlier, *_vetoed(terms(older.text), terms(newer.text), same, replaces)))
     return found
+
+
+def _vetoed(a: Terms, b: Terms, same: float, replaces: float) -> tuple[float, float]:
+    """A merge or a replacement hides a fact, so either needs the words themselves to allow it."""
+    if clash(a.scopes, b.scopes):
+        return 0.0, 0.0
+    if _one_only_adds(a, b):
+        return same + replaces, 0.0
+    lost, gained = set(a.numbers) - set(b.numbers), set(b.numbers) - set(a.numbers)
+    units = {unit for n, unit in a.amounts if n in lost} & {unit for n, unit in b.amounts if n in gained}
+    if a.negated != b.negated and set(a.stems) == set(b.stems):
+        return 0.0, same + replaces
+    if units or (clash(a.values, b.values) and a.negated == b.negated):
+        same = 0.0
+    own_a, own_b = set(a.stems) - set(b.stems) - lost, set(b.stems) - set(a.stems) - gained
+    # With a new number and also another name or noun, it may be the same setting of another thing.
+    two_changes = lost and gained and ((own_names(a, b) and own_names(b, a)) or len(own_a) == len(own_b) == 1)
+    visible = gained or own_names(a, b) or own_names(b, a) or a.negated or b.negated or clash(a.values, b.values)
+    explained = b.announces_change or (visible and not two_changes)
+    return same, replaces if explained else min(replaces, UNEXPLAINED)
+
+
+def _one_only_adds(a: Terms, b: Terms) -> bool:
+    """The words of one are all in the other, in order, and neither turns them round."""
+    shorter, longer = sorted((a.letters, b.letters), key=len)
+    remaining = iter(longer)
+    same_sense = (a.negated, a.values, a.numbers) == (b.negated, b.values, b.numbers) and not b.announces_change
+    return same_sense and all(item in remaining for item in shorter)

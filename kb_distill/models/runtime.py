@@ -57,16 +57,17 @@ class Transformer:
             raise KbError(f"Cannot load the model {path} ({type(error).__name__}); delete it and run again.") from None
         self.inputs = [item.name for item in self.session.get_inputs()]
 
-    def __call__(self, tokens: list[int]) -> Floats:
+    def __call__(self, tokens: list[int], types: list[int] | None = None) -> Floats:
         """One row of output for each token."""
         ids = np.array([tokens[:MAX_TOKENS]], dtype=np.int64)
-        feed = {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": np.zeros_like(ids)}
+        kinds = np.array([types], dtype=np.int64) if types else np.zeros_like(ids)
+        feed = {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": kinds}
         rows: Floats = self.session.run(None, {name: feed[name] for name in self.inputs})[0][0]
         return rows
 
 
 def sigmoid(logit: Any) -> Any:
-    return 1 / (1 + np.exp(-np.clip(logit, -30, 30)))
+    return 0.5 + 0.5 * np.tanh(logit / 2)
 
 
 def logit(chance: Any) -> Any:

@@ -5,11 +5,14 @@ from typing import NamedTuple, get_args
 
 import numpy as np
 
-from kb_distill.models.features import hashed_features, token_spans
+from kb_distill.models.encoder import CONTINUES, KIND, SIGNAL, sentence_logits
+from kb_distill.models.features import hashed_features
 from kb_distill.models.hub import WEIGHTS
-from kb_distill.models.runtime import Floats, Transformer, loaded_once, sigmoid
+from kb_distill.models.runtime import Floats, loaded_once, sigmoid
 from kb_distill.records import KINDS, Kind, Source
 from kb_distill.text.passages import Passage
+
+REJECTED = 0.05  # twice the most that a sentence scores if the first stage rejects it
 
 
 class Reading(NamedTuple):
@@ -22,7 +25,8 @@ class SignalModel:
     def __init__(self) -> None:
         with np.load(WEIGHTS / "signal.npz") as stored:
             self.ngrams, self.bias = stored["ngrams"].astype(np.float32), float(stored["bias"])
-            self.gate, self.blend = float(stored["gate"]), stored["blend"]
+            self.gates = dict(zip(get_args(Source), stored["gates"].tolist(), strict=True))
+            self.blend = stored["blend"]
         self.read = lru_cache(maxsize=20_000)(self._read)  # logs repeat themselves
 
     def _read(self, source: str, passage: Passage, penalty: float, thorough: bool) -> list[Reading]:
@@ -30,20 +34,15 @@ class SignalModel:
         first = (
             np.array([self.ngrams[row].sum() / len(row) ** 0.5 for row in hashed_features(source, passage)]) + self.bias
         )
-        if first.max() - penalty < self.gate and not thorough:
-            return [Reading(chance, "discovery", False) for chance in (0.5 * sigmoid(first - penalty)).tolist()]
-        second = encoder_logits(_encoder(), source, passage)
-        chances = sigmoid(blend_inputs(first, second[:, 0], source, passage) @ self.blend - penalty)
+        if first.max() - penalty < self.gates[source] and not thorough:
+            chances = REJECTED * sigmoid(first - penalty - self.gates[source])
+            return [Reading(chance, "discovery", False) for chance in chances.tolist()]
+        second = sentence_logits(source, passage)
+        chances = sigmoid(blend_inputs(first, second[:, SIGNAL], source, passage) @ self.blend - penalty)
         return [
-            Reading(min(float(chance), 0.999999), KINDS[row[2:].argmax()], bool(row[1] > 0))
+            Reading(min(float(chance), 0.999999), KINDS[row[KIND].argmax()], bool(row[CONTINUES] > 0))
             for chance, row in zip(chances, second, strict=True)
         ]
-
-
-def encoder_logits(encoder: Transformer, source: str, passage: Passage) -> Floats:
-    tokens, spans = token_spans(source, passage)
-    rows = encoder(tokens)
-    return np.array([rows[span].mean(axis=0) for span in spans])
 
 
 def blend_inputs(first: Floats, second: Floats, source: str, passage: Passage) -> Floats:
@@ -56,8 +55,3 @@ def blend_inputs(first: Floats, second: Floats, source: str, passage: Passage) -
 @loaded_once
 def signal_model() -> SignalModel:
     return SignalModel()
-
-
-@loaded_once
-def _encoder() -> Transformer:
-    return Transformer(WEIGHTS / "encoder.onnx")

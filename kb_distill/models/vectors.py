@@ -1,23 +1,21 @@
 """Vectors for any texts: from the ledger where it has them, else embedded now and stored."""
 
 from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor
 
-from kb_distill.keys import text_key
 from kb_distill.ledger import caches, claims, statements
 from kb_distill.ledger.database import unless_busy
 from kb_distill.models.embedder import embedder, unpacked
 from kb_distill.models.runtime import Floats
-from kb_distill.workers import local_workers
-from kb_distill.workspace import Workspace
+from kb_distill.support.keys import text_key
+from kb_distill.support.workers import in_parallel
+from kb_distill.support.workspace import Workspace
 
 
 def vectors_for(workspace: Workspace, texts: Sequence[str]) -> Floats:
     model, keys = workspace.settings.embedding_model, list(map(text_key, texts))
     found = caches.vectors(workspace.db, model, keys)
     if missing := {key: text for key, text in zip(keys, texts, strict=True) if key not in found}:
-        with ThreadPoolExecutor(local_workers()) as pool:
-            fresh = dict(zip(missing, pool.map(embedder(model), missing.values()), strict=True))
+        fresh = dict(zip(missing, in_parallel(embedder(model), list(missing.values())), strict=True))
         with unless_busy(workspace.db):
             caches.save_vectors(workspace.db, model, fresh)
         found |= fresh

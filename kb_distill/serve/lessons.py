@@ -10,8 +10,8 @@ from kb_distill.ledger import claims, observations, statements
 from kb_distill.pipeline import local_pass
 from kb_distill.records import Observation
 from kb_distill.report import Tally
-from kb_distill.sources import log_at
-from kb_distill.workspace import Workspace
+from kb_distill.support.sources import log_at
+from kb_distill.support.workspace import Workspace
 
 OUTCOMES = {
     "active": "Saved as {id}.",
@@ -29,7 +29,9 @@ def save_lesson(workspace: Workspace, text: str, project: str | None, tags: list
     clean(observation)
     ref = append(observation, workspace.settings)
     with ThreadPoolExecutor(1) as executor:
-        Intake(workspace, executor, tally, None).take_in([log_at(workspace.settings.capture_log)], 1, lambda _: None)
+        Intake(workspace, executor, tally, None).take_in(
+            [log_at(workspace.settings.capture_log.resolve())], 1, lambda _: None
+        )
     try:
         local_pass(workspace)
     except BusyError:

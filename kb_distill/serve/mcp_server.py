@@ -11,16 +11,16 @@ from mcp.types import ToolAnnotations
 from kb_distill import __version__
 from kb_distill.capture.redact import redact
 from kb_distill.errors import KbError
-from kb_distill.lookup import find_claim, find_note
 from kb_distill.serve import lessons
 from kb_distill.serve.context import CLOSING, DEFAULT_BUDGET, OPENING, brief
+from kb_distill.serve.lookup import find_claim, find_note
 from kb_distill.serve.recall import Query, recall
 from kb_distill.serve.scope import current_project
 from kb_distill.settings import Settings
-from kb_distill.templating import render
+from kb_distill.support.templating import render
+from kb_distill.support.workspace import Workspace
 from kb_distill.vault.files import read_text
 from kb_distill.vault.sync import open_current
-from kb_distill.workspace import Workspace
 
 INSTRUCTIONS = (
     "Notes from the user's earlier sessions. Call load_memory when a task starts, and recall_knowledge for details."

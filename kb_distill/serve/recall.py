@@ -6,21 +6,22 @@ from typing import NamedTuple
 
 import numpy as np
 
-from kb_distill.dates import DAY
-from kb_distill.export import Row, claim_rows
 from kb_distill.ledger import caches, claims, notes, search
 from kb_distill.ledger.search import Wording
 from kb_distill.models.embedder import embedder, unpacked
 from kb_distill.models.runtime import Floats
 from kb_distill.models.vectors import vectors_for
 from kb_distill.records import Claim
+from kb_distill.serve.export import Row, claim_rows
 from kb_distill.serve.scope import current_project
 from kb_distill.settings import MINILM
+from kb_distill.support.dates import DAY
+from kb_distill.support.workspace import Workspace
 from kb_distill.text.terms import CJK, stem, terms, words
-from kb_distill.workspace import Workspace
 
 RELEVANT = 0.25  # cosine, with the credit for words added
-WORDS, PHRASE = 0.35, 0.5  # the credit for all of the query's words, and for the query exactly as typed
+RUNNER_UP = 0.55  # a share of the best relevance, which also suffices
+WORDS, PHRASE = 0.25, 0.5  # the credit for all of the query's words, and for the query exactly as typed
 RECENT, POPULAR, HERE = 0.03, 0.03, 0.1  # the most that each can add
 STANDING = {"active": 0.0, "review": -0.05, "weak": -0.1}
 HALF_LIFE = 90 * DAY
@@ -50,8 +51,10 @@ def recall(workspace: Workspace, query: Query) -> list[Row]:
     if re.search(f"[{CJK}]", query.text):  # an English model finds all text in a script that it cannot read alike
         meaning = np.where(credit > 0, meaning, meaning * (workspace.settings.embedding_model != MINILM))
     relevance, best = meaning + credit, dict[str, int]()
+    top = relevance.max()
+    least = min(RELEVANT, RUNNER_UP * top) if top >= RELEVANT else RELEVANT
     for row in np.argsort(-relevance, kind="stable")[: SHORTLIST + 5 * query.most]:
-        if relevance[row] >= RELEVANT:
+        if relevance[row] >= least:
             best.setdefault(wordings[row][0], row)
     found, here = list(claims.by_id(db, best).values()), current_project(db)
     newest = max((claim.ts or 0 for claim in found), default=0)

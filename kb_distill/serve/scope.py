@@ -4,7 +4,7 @@ from pathlib import Path, PurePosixPath
 
 from kb_distill.ledger import logs
 from kb_distill.ledger.database import Ledger
-from kb_distill.projects import is_path, project_root
+from kb_distill.support.projects import is_path, project_root
 
 
 def current_project(db: Ledger, named: str | None = None) -> str | None:

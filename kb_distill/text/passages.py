@@ -21,11 +21,8 @@ FIELD_NAMES = set(
     """what why where learned learnt lesson lessons note gotcha gotchas decision reason rationale result goal
     summary discovery finding fix cause context status next impact problem solution issue important rule how""".split()
 ) | {"root cause", "key insight", "next steps", "key finding", "key decision", "the fix"}
-SENTENCE_END = re.compile(
-    r"`[^`]{1,300}+`"  # matched only to be skipped
-    r"|(?P<end>(?<!\be\.g)(?<!\bi\.e)(?<!\bvs)(?<!\bcf)(?<!\bincl)(?<!\bapprox)(?<!\bz\.B)(?<![ .])"
-    r"[.!?]{1,3}+[\"')”]?\s++|[。！？]++\s*+)"
-)
+SENTENCE_END = re.compile(r"`[^`]{1,300}+`|[.!?]++[\"')”]?\s++|[。！？]++\s*+")  # code is matched only to be skipped
+NO_END = ("e.g", "i.e", " vs", " cf", " incl", " approx", "z.B", " ")
 CLAUSE_ENDS = ("; ", " — ", " - ", "；", ", ", "，", " ")
 
 
@@ -49,7 +46,11 @@ def passages(content: str) -> list[Passage]:
 
 
 def sentences(paragraph: str) -> Iterator[str]:
-    ends = [match.end() for match in SENTENCE_END.finditer(paragraph) if match["end"]]
+    ends = [
+        m.end()
+        for m in SENTENCE_END.finditer(paragraph)
+        if m[0][0] != "`" and not paragraph.endswith(NO_END, 0, m.start())
+    ]
     for start, end in zip([0, *ends], [*ends, len(paragraph)], strict=True):
         while end - start > MAX_SENTENCE:
             cut = _clause_end(paragraph, start)
@@ -80,7 +81,7 @@ def _paragraphs(text: str) -> Iterator[tuple[str, str]]:
             line = line[bullet.end() :]
         if (label := LABEL.match(line)) and label[1].lower() in FIELD_NAMES:
             heading, line = label[1], line[label.end() :]
-        yield heading[:40], _without_bold(line)
+        yield heading[:40], _without_bold(line) if "**" in line else line
         if line.endswith(":"):
             heading = line[-40:]
 

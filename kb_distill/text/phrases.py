@@ -1,55 +1,48 @@
-"""The noun phrases of a sentence, found by the small words around them."""
+"""The noun phrases of a sentence, found by the small words around them and by how each word is mostly used."""
 
 import re
 from collections.abc import Iterator
 
+from kb_distill.text.lexicon import lexicon
 from kb_distill.text.terms import CJK, TOKEN, stem, terms
-from kb_distill.text.vocabulary import STOP_WORDS
 
 PIECE = re.compile(rf"{TOKEN.pattern}(?:['’]\w{{1,2}}\b)?|[\u30a0-\u30ff\u3400-\u9fff]+|[{CJK}]+|[^\s`]")
 BEFORE_A_NOUN = frozenset("a an the our my your their its each every any all of for in on per with use no".split())
-COMMON_VERBS = frozenset(
-    """add allow appear apply ask avoid become break call cause come contain create decide drop expect fail
-    find give happen hold ignore include leave live look mean prefer produce put reject remove require
-    return run say see send set show skip stay stop take tell throw treat try turn wait work write agree sit
-    read pass exist""".split()
-)
 LONGEST = 3  # words
+HARDLY_A_NOUN = 0.15
 
 
 def phrases(sentence: str) -> Iterator[tuple[str, float]]:
     """Each with how much it looks like a title, from 0 to 1."""
-    names, verbs = terms(sentence).names, {stem(verb) for verb in COMMON_VERBS}
-    run: list[str] = []
+    names = terms(sentence).names
+    run: list[tuple[str, float]] = []
     before, opening = "", True
     for piece in [*PIECE.findall(sentence), "."]:
-        if piece.lower() in names or _may_be_noun(piece.lower(), verbs):
-            run.append(piece)
+        if _is_content(piece.lower()):
+            run.append((piece, 0.7 if piece.lower() in names else _as_noun(piece.lower())))
             continue
-        yield from _parts(run, introduced=opening or before in BEFORE_A_NOUN, opening=opening)
+        yield from _parts(run, introduced=before in BEFORE_A_NOUN, opening=opening)
         run, before, opening = [], piece.lower(), opening and not run
 
 
-def _may_be_noun(word: str, verbs: set[str]) -> bool:
-    if not word[0].isalpha() or len(word) < 2 or "\u3040" <= word[0] <= "\u309f" or "'" in word or "’" in word:
-        return False
-    inflected = word.endswith(("ed", "ly")) and len(word) > 5
-    return (
-        word not in STOP_WORDS
-        and not inflected
-        and bool(stem(word))
-        and stem(word) not in verbs
-        and stem(word)[0].isalpha()
-    )
+def _is_content(word: str) -> bool:
+    is_particle = "\u3040" <= word[0] <= "\u309f"
+    plain = word[0].isalpha() and len(word) > 1 and not is_particle and not re.search(r"['’]|[ds]nt$", word)
+    return plain and stem(word)[:1].isalpha()
 
 
-def _parts(run: list[str], introduced: bool, opening: bool) -> Iterator[tuple[str, float]]:
+def _as_noun(word: str) -> float:
+    return 0.1 if re.search(r"[a-z]{3}(?:[^e]ed|[^bpi]ly)$", word) else lexicon().nouns.get(word, 0.5)
+
+
+def _parts(run: list[tuple[str, float]], introduced: bool, opening: bool) -> Iterator[tuple[str, float]]:
     for start in range(len(run)):
         for end in range(start + 1, min(len(run), start + LONGEST) + 1):
-            whole = (start == 0) + (end == len(run))
-            # In "the parser drops" the last word is a verb; in "the upload limits" it is not. It is only less likely.
-            verb_like = end - start > 1 and any(
-                word.endswith("s") and not word.endswith("ss") for word in run[start : end - 1]
-            )
-            form = 0.3 * (end - start > 1) + 0.15 * whole + 0.25 * (introduced and not start) + 0.15 * opening
-            yield " ".join(run[start:end]), form - 0.4 * verb_like
+            *modifiers, (_, head) = run[start:end]
+            # A word in -s or -ed before the last is a verb, or a plural that the verb follows.
+            if head < HARDLY_A_NOUN or any(re.search(r"[a-z]{2}(?:[^su]s|ed|ly)$", word) for word, _ in modifiers):
+                continue
+            commands = bool(modifiers) and not (introduced and not start) and modifiers[0][1] < HARDLY_A_NOUN
+            whole = (start == 0) + (end == len(run) or run[end][1] < HARDLY_A_NOUN)
+            form = 0.4 * head + 0.2 * bool(modifiers) + 0.1 * whole + 0.1 * introduced + 0.1 * opening - 0.4 * commands
+            yield " ".join(word for word, _ in run[start:end]), form

@@ -11,6 +11,7 @@ from kb_distill.text.vocabulary import CHANGE, NEGATION, NUMBER_WORDS, SCOPES, S
 CJK = "\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
 WORD = re.compile(rf"[{CJK}]+|\d+(?:[.,:]\d+)*|[^\W\d_{CJK}]+(?:['’][a-z]{{1,2}}\b)?|%")
 TOKEN = re.compile(rf"[^\W{CJK}](?:(?:[^\W{CJK}]|[./+#-]){{0,200}}(?:[^\W{CJK}]|[+#]))?")
+SINGLE = re.compile(rf"[{CJK}]|[^\W_{CJK}]+")
 CAMEL_HUMP = re.compile(r"(?<=[a-z]{2})(?=[A-Z][a-z])")
 IDENTIFIER = re.compile(r"\w[A-Z]|\w[_./]\w\w|^[a-zA-Z]+\d|[+#]$")
 DENIED_SPAN = re.compile(rf"(?=(?:{NEGATION})([^,.;:()]{{1,60}}))")
@@ -24,6 +25,7 @@ Choice = tuple[int, int]  # a closed set's number, and the member's
 class Terms(NamedTuple):
     words: frozenset[str]
     stems: tuple[str, ...]  # of the content words, in order
+    letters: tuple[str, ...]  # the same, but Chinese and Japanese by single characters
     names: tuple[str, ...]
     numbers: tuple[str, ...]
     amounts: frozenset[tuple[str, str]]  # a number, and the unit or word after it
@@ -81,6 +83,7 @@ def terms(text: str) -> Terms:
     return Terms(
         words=frozenset(every),
         stems=content,
+        letters=content if text.isascii() else tuple(filter(None, map(stem, SINGLE.findall(lowered)))),
         names=_names(text),
         numbers=tuple(number for number, _ in amounts),
         amounts=frozenset(amounts),

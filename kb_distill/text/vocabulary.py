@@ -82,6 +82,6 @@ CHANGE = (
     r"|supersed\w+|scrap(?:ped)?|scratch that|forget|used to|previously|formerly|as of|going forward|after all|is gone"
     r"|(?:up|down) from|was \d|old|new|ya no|ahora|nicht mehr|jetzt|agora)\b|->|→|不再|改为|改成|换成|変更|廃止"
 )
-ABSOLUTES = ("always", "never", "must", "only", "all", "every")
-HEDGES = ("maybe", "might", "probably", "possibly", "perhaps", "sometimes", "usually", "unless", "except")
+ABSOLUTES = frozenset("always never must only all every".split())
+CONDITIONS = frozenset("maybe may might probably possibly perhaps sometimes usually unless except only if or".split())
 RELATIVE_TIME = r"\b(?:yesterday|today|tonight|tomorrow|(?:last|next|this) (?:week|month|year|night|sprint|quarter))\b"

@@ -2,7 +2,8 @@
 
 import re
 
-from kb_distill.dates import day
+from kb_distill.support.dates import day
+from kb_distill.text.lexicon import capitalised
 from kb_distill.text.vocabulary import RELATIVE_TIME
 
 CHATTER = (
@@ -14,12 +15,8 @@ CHATTER = (
     r"|\[?(?:learned|lesson(?: learned)?|gotcha|decision|discovery|finding|fact|pattern|preference|why|what)[:\]]"
 )
 LEAD_IN = re.compile(rf"(?i)^(?:(?:{CHATTER}) +)+")
-SIGN_OFF = re.compile(r"(?i)(?:,? (?:btw|fyi|pls|lol)|, (?:please|thanks|thx|ok))[.!?]*$")
+SIGN_OFF = re.compile(r"(?i)(?:,? (?:btw|fyi|pls|lol)|, (?:please|thanks|thx|ok|remember))[.!?]*$")
 MESSAGE_HEADER = re.compile(r"^[A-Z][a-z]+(?:ed|ent|ote) [^.]{0,80}?: +(?=\S)")
-PLAIN_OPENERS = frozenset(
-    """a all always an any avoid be before both do don't dont each every for from i if in it keep make my never
-    no on only our prefer put run stop that the there these this to use we when whenever write you""".split()
-)
 
 
 def without_header(message: str) -> str:
@@ -27,10 +24,12 @@ def without_header(message: str) -> str:
     return MESSAGE_HEADER.sub("", message)
 
 
+def without_chatter(sentence: str) -> str:
+    return SIGN_OFF.sub("", LEAD_IN.sub("", sentence)).rstrip(" ,;:—") or sentence
+
+
 def tidy(sentence: str, ts: float | None) -> str:
-    text = SIGN_OFF.sub("", LEAD_IN.sub("", sentence)).rstrip(" ,;:—-") or sentence
-    if text.partition(" ")[0] in PLAIN_OPENERS:  # any other word may be a name that is spelled in lower case
-        text = text[0].upper() + text[1:]
+    text = capitalised(without_chatter(sentence))
     if ts is not None and re.search(RELATIVE_TIME, text.lower()):
         return f"{text.rstrip('.')} (said on {day(ts)})."
     return f"{text}." if text[-1].isascii() and (text[-1].isalnum() or text[-1] in "`)%") else text

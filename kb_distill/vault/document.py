@@ -9,12 +9,12 @@ from markdown_it import MarkdownIt
 from markdown_it.token import Token
 
 from kb_distill.capture.redact import redact
-from kb_distill.keys import digest
+from kb_distill.support.keys import digest
 from kb_distill.text.markdown import unescaped
 
 FRONT_MATTER = re.compile(r"\A\s*---[ \t]*\n(.*?\n)?(?:---|\.\.\.)[ \t]*(?:\n|\Z)", re.DOTALL)
 CLAIM_ID = re.compile(r"(?:^|[ \t]|(?<=[\].]))\^(c-[0-9a-f]{10})\b", re.MULTILINE)
-REFERENCE = re.compile(r"`[^`\n]++`|(?<!\\)\\?\[\^(?P<label>[\w-]+)\\?\]")
+REFERENCE = re.compile(r"`[^`\n]++`|\\?\[\^(?P<label>[\w-]+)\\?\]|\\.")
 FOOTNOTE = re.compile(r"\\?\[\^([\w-]+)\\?\]: *(.*)")
 LINE_PREFIX = re.compile(r"(?:[ \t>]|[-*+][ \t]|\d{1,9}[.)][ \t])*+")
 CHECKBOX = re.compile(r"\[ ?([^\]\s]?) ?\](?: +|$)")
@@ -109,14 +109,16 @@ def parse(text: str) -> Document:
     document = Document(text.split("\n"), front[0].rstrip("\n").count("\n") + 1 if front else 0)
     footnotes = _footnotes(document)
     hidden = {*range(document.body_start), *(n for block in footnotes for n in range(block.start, block.end))}
-    tokens = _parser().parse("\n".join("" if n in hidden else line for n, line in enumerate(document.lines)))
+    visible = ["" if n in hidden else line for n, line in enumerate(document.lines)]
+    tokens = _parser().parse("\n".join(visible))
     for before, token in pairwise([Token("", "", 0), *tokens]):
         start, end = token.map or (0, 0)
         if token.type == "heading_open":
             document.blocks.append(Block(start, end, "\n".join(document.lines[start:end]), heading=int(token.tag[1])))
         elif token.type == "paragraph_open":
             opens_item = before.type == "list_item_open" and before.level == 1 and before.map
-            document.blocks += _paragraph(document.lines, start, end, opens_item[1] if opens_item else None)
+            item_end = max(n + 1 for n in range(*opens_item) if visible[n].strip()) if opens_item else None
+            document.blocks += _paragraph(document.lines, start, end, item_end)
         elif token.type == "fence":
             footnotes = [block for block in footnotes if not start < block.start < end]
             document.open_fence |= end - start < 2 or token.markup not in document.lines[end - 1]

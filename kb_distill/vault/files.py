@@ -11,7 +11,7 @@ from pathlib import Path
 from kb_distill.ledger import notes
 from kb_distill.ledger.database import transaction
 from kb_distill.records import Note, Shown
-from kb_distill.workspace import Workspace
+from kb_distill.support.workspace import Workspace
 
 MAX_NOTE_BYTES = 10_000_000
 UNSEEN = "unseen"  # a signature that no file has, so the next look reads the file

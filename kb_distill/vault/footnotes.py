@@ -1,8 +1,8 @@
 """The footnotes that give each bullet's sources."""
 
-from kb_distill.keys import folded
 from kb_distill.records import Claim, Shown, Statement
-from kb_distill.templating import macros
+from kb_distill.support.keys import folded
+from kb_distill.support.templating import macros
 from kb_distill.vault.document import Block, Document, line_key
 
 MAX_SOURCES = 3

@@ -2,12 +2,12 @@
 
 import re
 
-from kb_distill.keys import digest
 from kb_distill.ledger import notes
 from kb_distill.records import Note, Shown
+from kb_distill.support.keys import digest
+from kb_distill.support.workspace import Workspace
 from kb_distill.vault.document import FRONT_MATTER, line_key, parse
 from kb_distill.vault.files import read_text, signature, write_notes
-from kb_distill.workspace import Workspace
 
 INDEX, REVIEW = "INDEX", "REVIEW"
 FRONT = "---\ngenerated: kb-distill\n---\n"

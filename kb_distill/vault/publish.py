@@ -9,12 +9,12 @@ from kb_distill.ledger import claims, notes, statements
 from kb_distill.ledger.database import get_meta, set_meta, transaction
 from kb_distill.ledger.notes import Listing
 from kb_distill.records import Note, Shown
-from kb_distill.templating import render
+from kb_distill.support.templating import render
+from kb_distill.support.workspace import Workspace
 from kb_distill.vault.files import read_text, signature, write_notes
 from kb_distill.vault.pages import INDEX, REVIEW, page_record, write_page
 from kb_distill.vault.queue import trim_queue, write_queue
 from kb_distill.vault.removals import export_removals
-from kb_distill.workspace import Workspace
 
 NOTES_AT_ONCE = 500
 LISTED_CHANGES = 20

@@ -7,10 +7,10 @@ from collections.abc import Callable, Mapping
 
 from msgspec.structs import replace
 
-from kb_distill.dates import day
 from kb_distill.ledger.notes import Listing
 from kb_distill.records import Claim, Note, Shown, Statement
-from kb_distill.templating import macros, render
+from kb_distill.support.dates import day
+from kb_distill.support.templating import macros, render
 from kb_distill.text.markdown import escaped
 from kb_distill.vault.document import (
     CLAIM_ID,
@@ -131,8 +131,6 @@ def _with_bullets(text: str, section: str, bullets: list[str]) -> str:
         return _with_paragraph(document, [f"## {section}", *bullets], lambda b: b.heading > 1 and b.section in later)
     last, lines = inside[-1], document.lines
     at = last.item_end or last.end
-    while not lines[at - 1].strip() or lines[at - 1].startswith("[^"):
-        at -= 1
     marker = last.prefix if last.prefix in ("* ", "+ ") else "- "
     gap = [""] if at < len(lines) and lines[at].strip() else []
     return "\n".join([*lines[:at], *(marker + bullet[2:] for bullet in bullets), *gap, *lines[at:]])

@@ -9,8 +9,8 @@ from pathlib import Path
 from typing import Any
 
 from kb_distill.ledger.notes import Listing
+from kb_distill.support.workspace import Workspace
 from kb_distill.vault.files import read_text, signature
-from kb_distill.workspace import Workspace
 
 NOTE_ID = re.compile(r"""\A\s*---\s*$(?:(?!^---).)*?^"?id"?: *["']?(n-[0-9a-f]{10})\b""", re.DOTALL | re.MULTILINE)
 CONFLICT_MARKER = re.compile(r"^(?:<{7}|>{7})(?: |$)", re.MULTILINE)

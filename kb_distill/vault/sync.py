@@ -10,8 +10,8 @@ from kb_distill.ledger.database import transaction
 from kb_distill.ledger.notes import Listing
 from kb_distill.records import Shown
 from kb_distill.settings import Settings
+from kb_distill.support.workspace import Workspace, only_writer, open_workspace
 from kb_distill.vault.files import recover, signature
-from kb_distill.workspace import Workspace, only_writer, open_workspace
 
 MASS_DELETION = 5  # notes
 QUERY_WAIT = 0.5  # seconds

@@ -1,14 +1,14 @@
 """`why`: the trail of a claim, a note or an observation, down to file and line."""
 
-from kb_distill.dates import iso
 from kb_distill.errors import UsageError
-from kb_distill.export import claim_rows
-from kb_distill.keys import observation_id
 from kb_distill.ledger import claims, observations, statements
-from kb_distill.lookup import find_claim, find_note, find_observation
 from kb_distill.records import Claim, Observation
-from kb_distill.templating import render
-from kb_distill.workspace import Workspace
+from kb_distill.serve.export import claim_rows
+from kb_distill.serve.lookup import find_claim, find_note, find_observation
+from kb_distill.support.dates import iso
+from kb_distill.support.keys import observation_id
+from kb_distill.support.templating import render
+from kb_distill.support.workspace import Workspace
 
 
 def why(workspace: Workspace, name: str) -> str:
@@ -30,7 +30,7 @@ def _claim(workspace: Workspace, claim: Claim) -> str:
         "why-claim.txt",
         claim=claim_rows(db, [claim])[0],
         evidence=[(s, origins[s.observation], observation_id(s.observation)) for s in evidence],
-        replaced=claims.superseded_by(db, claim.id),
+        replaced=claims.superseded_by(db, [claim.id]),
         events=[(iso(at), what) for at, what in claims.events(db, claim.id)],
     )
 

@@ -33,6 +33,8 @@ class Sources(NamedTuple):
 def find_logs(named: Sequence[str], settings: Settings, cleanup: ExitStack) -> Sources:
     """The logs named, or else the configured ones; and always what the hook has captured."""
     found = Sources([], [])
+    if settings.scheduler and "-" in named:
+        raise UsageError("A cluster's workers cannot read standard input: name a file.")
     for name in named or settings.sources:
         path = Path(name).expanduser()
         if name == "-":
@@ -46,7 +48,7 @@ def find_logs(named: Sequence[str], settings: Settings, cleanup: ExitStack) -> S
         else:
             found.problems.append(f"The configured source {path} does not exist.")
     if settings.capture_log.exists():
-        found.logs.append(log_at(settings.capture_log))
+        found.logs.append(log_at(settings.capture_log.resolve()))
     # A history repeats the transcripts' prompts with less about them, so it goes last.
     found.logs[:] = sorted(
         {log.path: log for log in found.logs}.values(), key=lambda log: "history" in Path(log.name).name

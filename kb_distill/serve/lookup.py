@@ -3,11 +3,11 @@
 import re
 from pathlib import Path
 
-from kb_distill.keys import observation_number
 from kb_distill.ledger import claims, notes, observations
 from kb_distill.ledger.notes import Listing
 from kb_distill.records import Claim, Observation
-from kb_distill.workspace import Workspace
+from kb_distill.support.keys import observation_number
+from kb_distill.support.workspace import Workspace
 
 
 def looks_like_id(name: str) -> bool:

@@ -5,17 +5,18 @@ from concurrent.futures import Future, ThreadPoolExecutor, as_completed
 from functools import partial
 from typing import TYPE_CHECKING, NamedTuple, TypeVar
 
-from kb_distill import gate, synthesize
-from kb_distill.answers import Answers
+from kb_distill import synthesize
 from kb_distill.errors import KbError
-from kb_distill.keys import digest
 from kb_distill.ledger import caches, claims, notes
 from kb_distill.ledger.database import transaction
 from kb_distill.models.budget import Budget, Request, estimate_tokens
+from kb_distill.refine import gate
+from kb_distill.refine.answers import Answers
 from kb_distill.report import Tally
+from kb_distill.support.keys import digest
+from kb_distill.support.workspace import Workspace, only_writer
 from kb_distill.synthesize import Part
 from kb_distill.vault.sync import read_edits
-from kb_distill.workspace import Workspace, only_writer
 
 if TYPE_CHECKING:
     from kb_distill.models.llm import Client

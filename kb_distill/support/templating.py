@@ -7,10 +7,10 @@ from typing import Any
 import msgspec
 from jinja2 import Environment, FileSystemLoader, StrictUndefined, select_autoescape
 
-from kb_distill.dates import day
+from kb_distill.support.dates import day
 from kb_distill.text.markdown import escaped, link
 
-PACKAGE = Path(__file__).parent
+PACKAGE = Path(__file__).parent.parent
 
 
 @cache

@@ -3,11 +3,11 @@
 from collections.abc import Iterator
 from typing import Any
 
-from kb_distill.dates import iso
-from kb_distill.keys import observation_id
 from kb_distill.ledger import claims, notes, observations, statements
 from kb_distill.ledger.database import Ledger
 from kb_distill.records import Claim
+from kb_distill.support.dates import iso
+from kb_distill.support.keys import observation_id
 
 Row = dict[str, Any]
 

@@ -2,7 +2,7 @@
 
 import os
 from collections import deque
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Executor, ThreadPoolExecutor
 from contextlib import contextmanager
 from typing import TypeVar
@@ -10,6 +10,7 @@ from typing import TypeVar
 from kb_distill.errors import KbError, UsageError
 
 T = TypeVar("T")
+R = TypeVar("R")
 
 
 def local_workers() -> int:
@@ -37,6 +38,12 @@ def open_executor(scheduler: str | None) -> Iterator[tuple[Executor, int]]:
         raise KbError(f"Cannot use the Dask scheduler at {scheduler}: {error}.") from None
     with client:
         yield client.get_executor(pure=False, retries=2), sum(client.nthreads().values())
+
+
+def in_parallel(work: Callable[[T], R], items: Sequence[T]) -> list[R]:
+    """For a model's work outside the executor."""
+    with ThreadPoolExecutor(local_workers()) as pool:
+        return list(pool.map(work, items))
 
 
 def ahead(tasks: Iterable[T], window: int) -> Iterator[T]:

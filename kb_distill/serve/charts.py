@@ -9,8 +9,8 @@ from kb_distill.ledger.notes import Listing
 from kb_distill.models.embedder import unit
 from kb_distill.models.vectors import vectors_for
 from kb_distill.report import Report
-from kb_distill.templating import render
-from kb_distill.workspace import Workspace
+from kb_distill.support.templating import render
+from kb_distill.support.workspace import Workspace
 
 MAP_WIDTH, MAP_HEIGHT, MARGIN = 760, 440, 30
 MOST_ON_MAP, COLOURS = 150, 6

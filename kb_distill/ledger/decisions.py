@@ -3,10 +3,10 @@
 import time
 
 from kb_distill.capture.redact import redact
-from kb_distill.keys import text_key
 from kb_distill.ledger import claims, marks, statements
 from kb_distill.ledger.database import Ledger
 from kb_distill.records import Claim
+from kb_distill.support.keys import text_key
 from kb_distill.text.controls import one_line
 
 
@@ -56,9 +56,9 @@ def bring_back(db: Ledger, claim: Claim, event: str) -> None:
 
 
 def supersede(db: Ledger, old: Claim, new: Claim) -> None:
-    old.note = old.note if old.status == "active" else None
     old.status, old.superseded_by, old.superseded_at = "superseded", new.id, new.ts or time.time()
     new.note = new.note or old.note
+    old.note = old.note or new.note
     claims.drop_conflict(db, new.id, old.id)
     claims.save(db, [old], f"superseded by {new.id}")
 

@@ -5,17 +5,17 @@ from typing import NamedTuple
 import msgspec
 
 from kb_distill.capture.redact import blank
-from kb_distill.control import changing
 from kb_distill.errors import UsageError
-from kb_distill.keys import folded, text_key
 from kb_distill.ledger import caches, claims, marks, notes, observations, statements
 from kb_distill.ledger.database import Ledger, leave_no_trace
-from kb_distill.lookup import find_claim, find_note, find_observation, looks_like_id
+from kb_distill.manage.review import changing
 from kb_distill.records import Claim, Statement
+from kb_distill.serve.lookup import find_claim, find_note, find_observation, looks_like_id
+from kb_distill.support.keys import folded, text_key
+from kb_distill.support.workspace import Workspace
 from kb_distill.text.terms import stems
 from kb_distill.vault.document import parse
 from kb_distill.vault.files import read_text
-from kb_distill.workspace import Workspace
 
 LEAST_PHRASE = 3  # characters
 LEAST_SENTENCE = 20  # a shorter sentence may occur in an unrelated observation by chance

@@ -3,7 +3,7 @@
 from kb_distill.models.budget import Request
 from kb_distill.models.replies import array, listed_under, one_of, record
 from kb_distill.records import Claim
-from kb_distill.templating import render
+from kb_distill.support.templating import render
 
 ITEMS_A_CALL = 20
 MATERIAL_A_CALL = 1_400  # tokens

@@ -4,18 +4,19 @@ import re
 import unicodedata
 from collections import Counter
 from collections.abc import Iterator, Mapping
-from concurrent.futures import ThreadPoolExecutor
 
 from kb_distill.ledger import notes
 from kb_distill.models.embedder import embedder, unit, unpacked
 from kb_distill.models.vectors import vectors_for
 from kb_distill.records import Claim, Note, Statement
+from kb_distill.support.workers import in_parallel
+from kb_distill.support.workspace import Workspace
+from kb_distill.text.controls import one_line
+from kb_distill.text.lexicon import capitalised
 from kb_distill.text.phrases import phrases
 from kb_distill.text.terms import stems
-from kb_distill.workers import local_workers
-from kb_distill.workspace import Workspace
 
-CANDIDATES = 5  # for each title
+CANDIDATES = 4  # for each title
 MAX_TITLE, MAX_SLUG, MAX_TAGS = 48, 48, 4
 RESERVED = re.compile(
     r"index|review|archive[sd]?|readme|claude|agents|gemini|con|prn|aux|nul|com\d|lpt\d"
@@ -31,18 +32,27 @@ def slug(text: str) -> str:
 class Namer:
     def __init__(self, workspace: Workspace) -> None:
         self.workspace = workspace
-        self.taken = {note.path.casefold() for note in notes.listing(workspace.db)}
+        listing = notes.listing(workspace.db)
+        self.taken = {note.path.casefold() for note in listing}
+        self.titles = {(note.project, note.title.casefold()) for note in listing}
 
     def name(self, changed: list[tuple[Note, list[Claim]]], evidence: Evidence) -> None:
         """A note keeps its file for good, and its title until its claims have doubled."""
         due = [(note, members) for note, members in changed if len(members) >= 2 * note.titled_at]
         options = [_candidates(members, evidence) for _, members in due]
         distinct = list({text: None for texts in options if len(texts) > 1 for text in texts})
-        with ThreadPoolExecutor(local_workers()) as pool:
-            embed = embedder(self.workspace.settings.embedding_model) if distinct else str.encode
-            packed = dict(zip(distinct, pool.map(embed, distinct), strict=True))
+        model = self.workspace.settings.embedding_model
+        packed = dict(zip(distinct, in_parallel(lambda text: embedder(model)(text), distinct), strict=True))
         for (note, members), candidates in zip(due, options, strict=True):
-            note.title, note.titled_at = _as_title(self._best(candidates, packed, members, evidence)), len(members)
+            self.titles.discard((note.project, note.title.casefold()))
+            free = {
+                text: score for text, score in candidates.items() if (note.project, text.casefold()) not in self.titles
+            }
+            note.title, note.titled_at = (
+                capitalised(self._best(free or candidates, packed, members, evidence)),
+                len(members),
+            )
+            self.titles.add((note.project, note.title.casefold()))
             if not note.path:
                 note.tags, note.path = _tags(note.title, members, evidence), self._free_path(note)
 
@@ -80,7 +90,7 @@ def _candidates(members: list[Claim], evidence: Evidence) -> dict[str, float]:
     spread = Counter(item for texts in said for item in {item for text in texts for item in stems(text)})
     offered: dict[str, float] = {}
     for claim, texts in zip(members, said, strict=True):
-        topics = [(s.topic, 0.9) for s in evidence[claim.id][:3] if s.topic and _is_a_subject(s.topic)]
+        topics = [(topic, 0.9) for s in evidence[claim.id][:3] if (topic := _as_subject(s.topic or ""))]
         for phrase, form in (*topics, *(found for text in texts for found in phrases(text))):
             offered[phrase] = max(form, offered.get(phrase, 0))
     scores = {}
@@ -91,14 +101,10 @@ def _candidates(members: list[Claim], evidence: Evidence) -> dict[str, float]:
     return dict(sorted(scores.items(), key=lambda item: -item[1])[:CANDIDATES])
 
 
-def _is_a_subject(topic: str) -> bool:
-    return len(topic.split()) <= 5 and not re.search(r"[:/\n]|^\w+ed ", topic)
-
-
-def _as_title(phrase: str) -> str:
-    phrase = re.sub(r"(?<=[a-z])-(?=[a-z])", " ", phrase) if phrase.count("-") > 1 and " " not in phrase else phrase
-    first = phrase.split()[0]
-    return phrase[0].upper() + phrase[1:] if first.replace("-", "").isalpha() and first.islower() else phrase
+def _as_subject(topic: str) -> str | None:
+    """A source's own topic makes a good title if it is a few words, and no report of what was done."""
+    spaced = one_line(topic if " " in topic or topic.count("-") < 2 else topic.replace("-", " "))
+    return spaced if len(spaced.split()) <= 4 and not re.search(r"[:/]|^\w+ed ", spaced) else None
 
 
 def _tags(title: str, members: list[Claim], evidence: Evidence) -> list[str]:

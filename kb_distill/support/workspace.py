@@ -5,10 +5,10 @@ from contextlib import contextmanager, nullcontext, suppress
 from pathlib import Path
 
 from kb_distill.errors import BusyError, KbError, UsageError
-from kb_distill.folder import make_folder
-from kb_distill.keys import digest
 from kb_distill.ledger.database import LEDGER_NAME, Ledger, copy_ledger, open_ledger
 from kb_distill.settings import Settings, user_folder
+from kb_distill.support.folder import make_folder
+from kb_distill.support.keys import digest
 
 WRITE_WAIT = 120  # seconds
 

@@ -35,6 +35,12 @@ def _main_worktree(repository: Path) -> Path:
     return (repository / linked[1] if linked else repository).resolve()
 
 
+def repository_keeping(log: Path) -> str | None:
+    """A memory tool's log in a repository's own dot folder, such as `.beads`, is about that repository."""
+    keepers = (folder.parent for folder in log.parents if folder.name.startswith(".") and folder.name != ".kb-distill")
+    return next((str(folder) for folder in keepers if folder != Path.home() and (folder / ".git").exists()), None)
+
+
 def project_name(project: str, names: dict[str, str]) -> str | None:
     """The name for a log's project field. `names`, by root, gains an entry for a new root."""
     if not is_path(project):

@@ -1,0 +1,1 @@
+"""What the user does by hand: set up, review, restore and forget."""

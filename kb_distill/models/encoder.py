@@ -1,0 +1,29 @@
+"""The fine-tuned encoder that ships with the package: the second stage of both the signal and the pair model."""
+
+import numpy as np
+
+from kb_distill.models.features import pair_tokens, token_spans
+from kb_distill.models.hub import WEIGHTS
+from kb_distill.models.runtime import Floats, Transformer, loaded_once
+from kb_distill.text.passages import Passage
+
+# Its logits for each token.
+SIGNAL, CONTINUES, KIND, RELATION = 0, 1, slice(2, 7), slice(7, 10)
+
+
+@loaded_once
+def _encoder() -> Transformer:
+    return Transformer(WEIGHTS / "encoder.onnx")
+
+
+def sentence_logits(source: str, passage: Passage) -> Floats:
+    """A row for each sentence, read in the context of its passage."""
+    tokens, spans = token_spans(source, passage)
+    rows = _encoder()(tokens)
+    return np.array([rows[span].mean(axis=0) for span in spans])
+
+
+def relation_logits(older: str, newer: str) -> Floats:
+    """Different, same, replaces."""
+    logits: Floats = _encoder()(*pair_tokens(older, newer)).mean(axis=0)[RELATION]
+    return logits
