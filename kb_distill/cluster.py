@@ -17,12 +17,14 @@ from kb_distill.support.workspace import Workspace
 from kb_distill.text.terms import stems
 from kb_distill.vault.naming import Evidence, Namer
 
-INERTIA = 0.05  # how much more it takes to merge two notes, and how much less to split one
+TO_MERGE, TO_SPLIT = 0.15, 0.05  # how much more cosine it takes to merge two notes, and how much less to split one
 NEVER = 2.0  # more than any cosine can make up
 FULL_NOTE, OVERFULL_NOTE = 20, 30  # claims
 LEAST_SPLIT = 2
-NEARBY = 150  # claims already in notes that are reconsidered, besides two for each new one
-RELATED, MOST_RELATED = 0.6, 3  # a share of the cosine that one note takes
+NEW_AT_ONCE = 1_500  # claims; linking takes quadratic time
+NEARBY = 150  # claims already in notes that are reconsidered, besides one for each new one
+RELATED, LEAST_RELATED = 0.7, 0.2  # a share of the cosine that one note takes, and a cosine
+MOST_RELATED = 3
 
 
 class Group(NamedTuple):
@@ -31,10 +33,13 @@ class Group(NamedTuple):
 
 
 def cluster(workspace: Workspace, project: str | None, namer: Namer) -> None:
+    """Places the oldest claims that have no note; call it until none is left."""
     db = workspace.db
     existing = {note.id: note for note in notes.in_project(db, project)}
     archived = {note.id for note in existing.values() if note.archived}
     active = [claim for claim in claims.in_project(db, project, "active") if claim.note not in archived]
+    later = {claim.id for claim in [claim for claim in active if not claim.note][NEW_AT_ONCE:]}
+    active = [claim for claim in active if claim.id not in later]
     evidence = statements.evidence(db, [claim.id for claim in active])
     active, meanings = _nearby(active, centred(_meanings(workspace, active, evidence)))
     vectors = subject_vectors(meanings, [_words(claim, evidence) for claim in active])
@@ -66,13 +71,16 @@ def _meanings(workspace: Workspace, active: list[Claim], evidence: Evidence) -> 
 def _words(claim: Claim, evidence: Evidence) -> set[str]:
     """An observation counts as a word, since what was said together is likely about one thing."""
     said = evidence[claim.id]
-    return {*stems(claim.text), *(item for s in said for item in (*stems(s.text), str(s.observation)))}
+    return {
+        *stems(claim.text),
+        *(item for s in said for item in (*stems(f"{s.text} {s.topic or ''}"), str(s.observation))),
+    }
 
 
 def _nearby(active: list[Claim], meanings: Floats) -> tuple[list[Claim], Floats]:
     """The new claims and the notes near them, so that a night's work does not grow with the project."""
     new = np.array([claim.note is None for claim in active])
-    placed, fresh, most = np.flatnonzero(~new), meanings[new], NEARBY + 2 * int(new.sum())
+    placed, fresh, most = np.flatnonzero(~new), meanings[new], NEARBY + int(new.sum())
     if len(placed) <= most:
         return active, meanings
     nearness = np.concatenate(
@@ -100,14 +108,14 @@ def _starting_groups(
 def _split(vectors: Floats, rows: list[int], threshold: float) -> list[list[int]]:
     """The largest part comes first and keeps the file, along with the strays."""
     largest = FULL_NOTE if len(rows) >= OVERFULL_NOTE else len(rows)
-    found = link(vectors, [[row] for row in rows], [0] * len(rows), threshold - INERTIA, largest)
+    found = link(vectors, [[row] for row in rows], [0] * len(rows), threshold - TO_SPLIT, largest)
     stays, *others = sorted(([rows[n] for n in part] for part in found), key=len, reverse=True)
     strays = [row for part in others if len(part) < LEAST_SPLIT for row in part]
     return [stays + strays, *(part for part in others if len(part) >= LEAST_SPLIT)]
 
 
 def _joined(vectors: Floats, groups: list[Group], fixed: set[str], threshold: float) -> list[Group]:
-    settled = [0 if not note else NEVER if note.id in fixed else INERTIA for _, note in groups]
+    settled = [0 if not note else NEVER if note.id in fixed else TO_MERGE for _, note in groups]
     joined = []
     for numbers in link(vectors, [group.rows for group in groups], settled, threshold, OVERFULL_NOTE - 1):
         parts = sorted((groups[number] for number in numbers), key=lambda group: (not group.note, -len(group.rows)))
@@ -137,5 +145,7 @@ def _move(workspace: Workspace, members: list[Claim], note: Note) -> list[Claim]
 
 def _related(centres: Floats, number: int, threshold: float) -> list[int]:
     alike = centres @ centres[number]
-    near = sorted(np.flatnonzero(alike >= RELATED * threshold).tolist(), key=lambda other: -alike[other])
+    near = sorted(
+        np.flatnonzero(alike >= max(RELATED * threshold, LEAST_RELATED)).tolist(), key=lambda other: -alike[other]
+    )
     return [other for other in near if other != number][:MOST_RELATED]

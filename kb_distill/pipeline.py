@@ -14,6 +14,7 @@ from kb_distill.support.sources import Log
 from kb_distill.support.workers import open_executor
 from kb_distill.support.workspace import Workspace, only_writer
 from kb_distill.vault.publish import publish
+from kb_distill.vault.queue import trim_queue
 from kb_distill.vault.sync import Vanished, read_edits
 
 Progress = Callable[[str], Callable[[int], None]]  # starts a phase, and returns what advances it
@@ -57,14 +58,18 @@ def local_pass(workspace: Workspace) -> int:
 
 def write_notes(workspace: Workspace) -> None:
     """The caller is the only writer, and has just read the user's edits."""
-    if projects := claims.projects_unplaced(workspace.db):
+    db = workspace.db
+    if claims.projects_unplaced(db):
         from kb_distill.cluster import cluster
         from kb_distill.vault.naming import Namer
 
         namer = Namer(workspace)
-        for project in projects:
-            with transaction(workspace.db):
-                cluster(workspace, project, namer)
+        while projects := claims.projects_unplaced(db):
+            for project in projects:
+                with transaction(db):
+                    cluster(workspace, project, namer)
+    with transaction(db):
+        trim_queue(db, workspace.settings)
     if not workspace.rehearsal:
         publish(workspace)
 

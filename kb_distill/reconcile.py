@@ -1,22 +1,23 @@
 """Reconcile: each new statement supports a claim, replaces one, or becomes one."""
 
+from collections import defaultdict
 from collections.abc import Callable
+from statistics import fmean
 from typing import NamedTuple
 
-import numpy as np
-
-from kb_distill.ledger import claims, decisions, marks, observations, statements
-from kb_distill.models import taste
+from kb_distill.ledger import claims, conflicts, decisions, marks, observations, statements
 from kb_distill.models.pair_features import Said
 from kb_distill.models.pairs import Relation, relations
+from kb_distill.models.taste import apply_taste
 from kb_distill.models.vectors import vectors_for
-from kb_distill.records import Claim, Statement
+from kb_distill.records import TIERS, Claim, Statement
 from kb_distill.support.keys import folded, short_id, text_key
 from kb_distill.support.workspace import Workspace
 from kb_distill.text.terms import terms
 
 SAME, SAME_AS_DELETED = 0.85, 0.25  # chances, from the pair model
-REPLACES, MAY_REPLACE = 0.7, 0.3
+AGREED = 0.5
+REPLACES, MAY_REPLACE = 0.85, 0.4
 TRUST = {"prompt": 2, "manual": 2, "turn": 1, "tool": 0}
 Wording = Callable[[Statement], str]
 
@@ -30,25 +31,11 @@ class Match(NamedTuple):
 def reconcile(workspace: Workspace, project: str | None, wording: Wording) -> int:
     """Returns how many statements were held back because the user had deleted what they say."""
     new = statements.pending(workspace.db, project)
-    _apply_taste(workspace, new)
+    apply_taste(workspace, new)
     book = Book(workspace, project, wording)
     book.take(new)
     book.save()
     return book.held_back
-
-
-def _apply_taste(workspace: Workspace, new: list[Statement]) -> None:
-    verdicts = claims.verdicts(workspace.db, taste.REMEMBERED)
-    open_to_it = [statement for statement in new if statement.score < 1]  # a curated log is not judged
-    if verdicts and open_to_it:
-        texts, believed, kept = zip(*verdicts, strict=True)
-        scores = taste.adjusted(
-            np.array([statement.score for statement in open_to_it]),
-            vectors_for(workspace, [statement.text for statement in open_to_it]),
-            *(vectors_for(workspace, texts), np.array(believed), np.array(kept)),
-        )
-        for statement, score in zip(open_to_it, scores, strict=True):
-            statement.score = float(score)
 
 
 class Book:
@@ -93,11 +80,16 @@ class Book:
         return known, owners
 
     def _matches(self, neighbours: list[Relation], owners: list[str]) -> list[Match]:
-        best: dict[str, Match] = {}
-        for index, same, replaces in neighbours:
-            so_far = best.get(owners[index]) or Match(self.claims[owners[index]], 0, 0)
-            best[owners[index]] = Match(so_far.claim, max(so_far.same, same), max(so_far.replaces, replaces))
-        return sorted(best.values(), key=lambda match: -match.same)
+        """Sameness counts all of a claim's near sentences, so that one false likeness cannot chain two facts."""
+        by_claim = defaultdict(list)
+        for relation in neighbours:
+            by_claim[owners[relation.earlier]].append(relation)
+        matches = []
+        for claim_id, found in by_claim.items():
+            sames = [relation.same for relation in found]
+            agreed = max(sames) if fmean(sames) >= AGREED else fmean(sames)
+            matches.append(Match(self.claims[claim_id], agreed, max(relation.replaces for relation in found)))
+        return sorted(matches, key=lambda match: -match.same)
 
     def _id_for(self, statement: Statement) -> str:
         return short_id("c", self.project, statement.key)
@@ -177,14 +169,19 @@ class Book:
             older, newer = other, claim
         sure = match.replaces >= REPLACES and (ordered or terms(statement.text).announces_change)
         if older.pinned:
-            if newer.decided_by == "model" and len(self.evidence[newer.id]) <= 1:
+            # A recovered claim with no sources yet may well be the later one, and they are still to come.
+            established = older.decided_by == "user" or self.evidence[older.id]
+            if established and newer.decided_by == "model" and len(self.evidence[newer.id]) <= 1:
                 newer.rank("review")
         elif sure and newer.status != "review" and self._may_overrule(newer, older):
-            decisions.supersede(self.db, older, newer)
+            if older.status == "review":
+                older.rank("weak")  # it was never in a note, so it is no history
+            else:
+                decisions.supersede(self.db, older, newer)
             self.changed |= {older.id: older, newer.id: newer}
             return
         if newer.status != "superseded":
-            claims.add_conflicts(self.db, [(newer.id, older.id)])
+            conflicts.add(self.db, newer.id, older.id)
 
     def _may_overrule(self, newer: Claim, older: Claim) -> bool:
         """The agent's word replaces the user's only where it reports a change."""
@@ -213,10 +210,9 @@ def _is_echo(statement: Statement, claim: Claim) -> bool:
 
 
 def _outranks(statement: Statement, claim: Claim) -> bool:
-    order = ("weak", "review", "active")
     if claim.status == "weak" and claim.queued_at and statement.tier == "review":
         return False  # it has had its turn in the queue
-    return order.index(statement.tier) > order.index(claim.status)
+    return TIERS.index(statement.tier) > TIERS.index(claim.status)
 
 
 def _speaks_for_itself(statement: Statement, successor: Claim) -> bool:

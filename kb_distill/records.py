@@ -11,9 +11,10 @@ Kind = Literal["preference", "decision", "discovery", "workflow", "lesson"]
 Status = Literal["active", "review", "weak", "superseded", "rejected"]
 
 KINDS: tuple[Kind, ...] = ("preference", "decision", "discovery", "workflow", "lesson")
+TIERS: tuple[Status, ...] = ("weak", "review", "active")
 
-# The least chance of being signal for each tier. The signal model is calibrated, so these are real odds.
-SIGNAL, REVIEW, WEAK = 0.6, 0.3, 0.15
+# The least chance of being signal for each tier. A curated log has a score of exactly 1.
+SURE, SIGNAL, REVIEW, WEAK = 0.9, 0.6, 0.2, 0.12
 
 
 class Observation(Struct, array_like=True, gc=False):
@@ -58,8 +59,9 @@ class Statement(Struct, gc=False):
 
     @property
     def tier(self) -> Status:
-        """A tool event may support a claim, but alone it only proposes one, unless its log is curated."""
-        if self.score >= SIGNAL and (self.source != "tool" or self.score == 1):
+        """A message that a tool sent is nobody's own voice: it takes more to be believed, and states no preference."""
+        vouched = self.source != "tool" or self.score == 1 or (self.score >= SURE and self.kind != "preference")
+        if self.score >= SIGNAL and vouched:
             return "active"
         return "review" if self.score >= REVIEW else "weak"
 

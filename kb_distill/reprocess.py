@@ -7,9 +7,9 @@ from msgspec.structs import replace
 
 from kb_distill import classify, intake
 from kb_distill.capture.filters import Filters, RecentTopics
-from kb_distill.ledger import claims, marks, observations, statements
+from kb_distill.ledger import claims, conflicts, marks, observations, statements
 from kb_distill.ledger.database import Ledger, transaction
-from kb_distill.records import Claim, Judged
+from kb_distill.records import TIERS, Claim, Judged
 from kb_distill.support.workspace import Workspace, only_writer
 from kb_distill.vault.sync import read_edits
 
@@ -24,11 +24,14 @@ def judge_again(workspace: Workspace, executor: Executor, progress: Callable[[in
         with only_writer(workspace):
             read_edits(workspace)
             with transaction(workspace.db):
-                _replace_judgements(workspace.db, batch, judged)
+                _replace_judgements(workspace, batch, judged)
         progress(len(stored))
 
 
-def _replace_judgements(db: Ledger, batch: int, judged: list[Judged]) -> None:
+def _replace_judgements(workspace: Workspace, batch: int, judged: list[Judged]) -> None:
+    from kb_distill.models.taste import apply_taste
+
+    db = workspace.db
     old = {(s.observation, s.key): s for s in statements.of_observations(db, [item.observation.id for item in judged])}
     affected = claims.by_id(db, [statement.claim for statement in old.values()])
     decided = {claim.id for claim in affected.values() if claim.pinned or claim.decided_by == "user"}
@@ -36,6 +39,7 @@ def _replace_judgements(db: Ledger, batch: int, judged: list[Judged]) -> None:
     new = {(s.observation, s.key): s for s in intake.statements_of(judged) if s.key not in forgotten}
     for place in old.keys() & new.keys():
         new[place].claim = old[place].claim
+    apply_taste(workspace, [statement for statement in new.values() if statement.claim])  # the rest get it later
     statements.delete(db, [statement for statement in old.values() if statement.claim not in decided])
     statements.save(db, new.values())
     observations.save_outcomes(db, batch, judged)
@@ -46,6 +50,7 @@ def _replace_judgements(db: Ledger, batch: int, judged: list[Judged]) -> None:
 
 def _retier(db: Ledger, rescored: list[Claim]) -> None:
     evidence = statements.evidence(db, [claim.id for claim in rescored])
+    challenges = conflicts.challenged_by(db, [claim.id for claim in rescored if claim.status == "review"])
     for claim in rescored:
         if not evidence[claim.id]:
             for predecessor in claims.superseded_by(db, [claim.id]):
@@ -53,8 +58,13 @@ def _retier(db: Ledger, rescored: list[Claim]) -> None:
                 claims.save(db, [predecessor], "what replaced it is no longer a claim")
             claims.delete(db, [claim.id])
             continue
-        best = max(evidence[claim.id], key=lambda statement: statement.score)
+        best = max(evidence[claim.id], key=lambda statement: (TIERS.index(statement.tier), statement.score))
         claim.score = best.score
-        if claim.decided_by == "model" and claim.status in ("active", "review", "weak") and claim.status != best.tier:
+        if (
+            claim.decided_by == "model"
+            and claim.status in TIERS
+            and claim.status != best.tier
+            and not challenges[claim.id]
+        ):
             claim.rank(best.tier)
             claims.save(db, [claim], f"judged again: {claim.status}")

@@ -126,4 +126,6 @@ def _anchored(stored: dict[str, Any]) -> dict[str, Any]:
             return [anchor(item) for item in value]
         return str(settings_path().parent / Path(value).expanduser()) if value and isinstance(value, str) else value
 
+    if "since" in stored:  # TOML has a type for a bare date
+        stored["since"] = str(stored["since"])
     return stored | {name: anchor(stored[name]) for name in stored.keys() & {"out", "sources", "api_key_file"}}

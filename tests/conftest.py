@@ -9,6 +9,7 @@ from unittest.mock import patch
 
 import pytest
 
+from kb_distill import records
 from kb_distill.cli import main
 
 PROGRAM = str(Path(sys.executable).with_name("kb-distill"))
@@ -154,8 +155,7 @@ def many_facts(count):
     return [f"The {things[n % 20]} {verbs[n // 20 % 13]} contractor K{n}x." for n in range(count)]
 
 
-def doubtful(kb, *texts, day=1):
-    """Queues claims: a message posted by a tool can only propose one."""
-    posts = [said(f"Posted to #dev: {text}", day, "tool", tool="mcp__slack__post_message") for text in texts]
-    kb.run(*posts)
-    assert set(texts) <= set(kb.texts("review"))
+@pytest.fixture
+def doubting(monkeypatch):
+    """Nothing is certain enough for the local model, so every claim is queued."""
+    monkeypatch.setattr(records, "SIGNAL", 2)

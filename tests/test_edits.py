@@ -2,7 +2,7 @@ import re
 import shutil
 
 import pytest
-from conftest import BUCKET, CENTS, CURATED, EXIF, FRIDAY, LIMIT, NEW_LIMIT, cut_line, doubtful, edit, many_facts, said
+from conftest import BUCKET, CENTS, CURATED, EXIF, FRIDAY, LIMIT, NEW_LIMIT, cut_line, edit, many_facts, said
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
@@ -164,8 +164,9 @@ def test_a_mass_deletion_can_be_confirmed(kb):
     assert (len(kb.claims()), len(kb.claims("rejected"))) == (1, 5)
 
 
+@pytest.mark.usefixtures("doubting")
 def test_the_queue_takes_ticks_deletions_and_corrections(kb):
-    doubtful(kb, CENTS, EXIF, FRIDAY, "Invoices are numbered per year, because the auditors require it.")
+    kb.run(*map(said, (CENTS, EXIF, FRIDAY, "Invoices are numbered per year, because the auditors require it.")))
     queue = kb.out / "REVIEW.md"
     edit(queue, f"[ ] {CENTS}", f"[x] {CENTS}")
     edit(queue, "on Fridays", "on Thursdays")
@@ -189,8 +190,9 @@ def test_review_by_flags(shop):
     assert "~~Photo uploads are capped at 12 MB" in shop.note("40 MB").read_text()
 
 
+@pytest.mark.usefixtures("doubting")
 def test_the_queue_is_bounded_and_expires(kb):
-    doubtful(kb, CENTS, EXIF, FRIDAY)
+    kb.run(*map(said, (CENTS, EXIF, FRIDAY)))
     best = max(kb.claims("review"), key=lambda claim: claim["score"])["score"]
     kb.settings("review_limit = 1")
     kb.run()

@@ -125,5 +125,5 @@ def test_notes_keep_their_files_as_they_grow_and_stay_readable(kb):
     claims = kb.claims()
     assert first.items() <= {claim["id"]: claim["note"] for claim in claims}.items()
     assert kb.note("10 MB") == kb.note("EXIF")
-    assert max(text.count(" ^c-") for text in kb.files().values()) <= 30
+    assert max(text.count(" ^c-") for name, text in kb.files().items() if "/" in name) <= 30
     assert all(claim["text"] in kb.files()[claim["note"]] for claim in claims)

@@ -6,20 +6,12 @@ import pytest
 from conftest import BUCKET, CENTS, CURATED, EXIF, FRIDAY, LIMIT, NEW_LIMIT, edit, many_facts, said
 from llm_server import LlmServer, completion, failure
 
-from kb_distill import records
-
 
 @pytest.fixture
 def llm():
     with LlmServer() as server:
         yield server
         server.shutdown()
-
-
-@pytest.fixture
-def doubting(monkeypatch):
-    """Nothing is certain enough for the local model, so every claim is left to the gate."""
-    monkeypatch.setattr(records, "SIGNAL", 2)
 
 
 def test_a_key_in_the_environment_is_not_consent(kb, llm, monkeypatch):
@@ -212,6 +204,12 @@ def test_options_that_a_server_refuses_are_dropped(kb, llm):
     kb.run(said(CENTS), options=llm.options)
     assert llm.requests[0]["response_format"]["json_schema"]["schema"]["additionalProperties"] is False
     assert llm.requests[-1].keys() == {"model", "messages", "max_completion_tokens"}
+
+
+def test_a_model_that_reasons_regardless_gets_room_for_it(kb, llm):
+    llm.script = [completion("", "length", reasoning_content="Let me think")]
+    assert kb.run(said(CENTS), options=llm.options)["awaiting_llm"] == 0
+    assert llm.requests[1]["max_tokens"] > llm.requests[0]["max_tokens"] + 1000
 
 
 def test_no_secret_reaches_a_prompt(kb, llm):

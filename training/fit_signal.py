@@ -20,6 +20,10 @@ from training.examples import Example, examples, is_held_out, reattributed
 # The share of sentences that are signal in real logs. The examples hold far more, so calibration reweights them.
 REAL_SHARE = {"prompt": 0.04, "turn": 0.04, "manual": 0.25, "tool": 0.1}
 GATE_RECALL = 0.98  # of the held-out passages with signal
+# Real logs are harder than the examples, and an agent's real findings less tidy. These allowances, in logits, were
+# set on 500 model-labelled observations from public logs, which are not part of the project.
+GATE_MARGIN, SOFTENING = 1.0, 0.75
+ALLOWANCE = {"prompt": 0.0, "turn": 0.7, "manual": 1.25, "tool": 0.0}
 
 
 def ngram_matrix(items: list[Example]) -> csr_matrix:
@@ -59,18 +63,18 @@ def fit_signal() -> None:
     blend = LogisticRegression(C=1, fit_intercept=False, max_iter=1000).fit(
         inputs[clear], signal[clear], weights[clear]
     )
+    shipped = SOFTENING * blend.coef_[0]
+    shipped[-len(ALLOWANCE) :] += [ALLOWANCE[source] for source in get_args(Source)]
     gates = [_gate(first, held, source) for source in get_args(Source)]
     np.savez_compressed(
         WEIGHTS / "signal.npz",
         ngrams=linear.coef_[0].astype(np.float16),
         bias=linear.intercept_[0],
         gates=gates,
-        blend=blend.coef_[0],
+        blend=shipped,
     )
-    print(f"signal: gates {np.round(gates, 2)}, blend {blend.coef_[0].round(2)}")
-    _report(
-        [item.style for item in held for _ in item.labels], signal, sigmoid(inputs @ blend.coef_[0]), weights * clear
-    )
+    print(f"signal: gates {np.round(gates, 2)}, blend {shipped.round(2)}")
+    _report([item.style for item in held for _ in item.labels], signal, sigmoid(inputs @ shipped), weights * clear)
 
 
 def _gate(first: list[np.ndarray], held: list[Example], source: str) -> float:
@@ -78,7 +82,7 @@ def _gate(first: list[np.ndarray], held: list[Example], source: str) -> float:
     best = [
         row.max() for row, item in passages if item.source == source and any(label.signal == 1 for label in item.labels)
     ]
-    return float(np.quantile(best, 1 - GATE_RECALL))
+    return float(np.quantile(best, 1 - GATE_RECALL)) - GATE_MARGIN
 
 
 def _report(styles: list[str], signal: np.ndarray, chances: np.ndarray, weights: np.ndarray) -> None:

@@ -14,7 +14,8 @@ MAX_TOOL_TEXT = 2_000
 CUT_MARGIN = 1_000  # a secret that straddles the limit is still matched whole
 
 PASSWORD = r"pass(?:word|wd|phrase|wort)|(?<![a-z])pwd|[_-]pass|contraseña|senha|密码|パスワード"
-SECRET_NAME = rf"(?:{PASSWORD}|secret|token|credentials?|(?:api|access|private|secret|account|signing|encryption|master|license|auth|app|service|client|session|role)[ _-]?key|(?-i:[A-Z]_KEY))"
+KEY = r"(?:api|access|private|secret|account|signing|encryption|master|license|auth|app|service|client|role)[ _-]?key"
+SECRET_NAME = rf"(?:{PASSWORD}|secret|token|credentials?|{KEY}|(?-i:[A-Z]_KEY))"
 QUOTED = r"""(?P<quote>\\?["'])(?P<secret>(?![$<{])(?:(?!(?P=quote)).){3,500}+)(?P=quote)"""
 BARE = r"""(?P<secret>(?![$<{\[(=])[^\s"'`]{3,}+)"""
 NOT_CODE = r"(?!(?:true|false|none|null|nil|undefined|str|string|await|new)\b|os\.|process\.|self\.|[\w.]{1,60}+[(\[])"

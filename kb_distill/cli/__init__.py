@@ -31,6 +31,11 @@ def main() -> None:
     except (KbError, OSError) as error:
         output.warn(output.sentence(error))
         sys.exit(getattr(error, "exit_code", 1))
+    except Exception as error:
+        if sys.flags.dev_mode:
+            raise
+        output.warn(f"Stopped by an unexpected {type(error).__name__}; PYTHONDEVMODE=1 shows where. Nothing is lost.")
+        sys.exit(1)
 
 
 def _import_msgspec_alone() -> None:

@@ -15,7 +15,7 @@ MESSAGE_TAGS = (
     "|hook_prompt|permissions instructions|collaboration_mode"
 )
 MESSAGE_OPENINGS = (
-    r"\[Request interrupted by user|Implement the following plan|Base directory for this skill:"
+    r"\[Request interrupted by user|\[TASK NOTIFICATION\]|Implement the following plan|Base directory for this skill:"
     r"|This session is being continued from a previous conversation|Caveat: The messages below were generated"
     r"|Stop hook feedback:|# AGENTS\.md instructions|Another language model started to solve this problem"
     r'|<task id="'

@@ -1,7 +1,6 @@
-"""The claims, their conflicts, and what happened to them."""
+"""The claims, and what happened to them."""
 
 import time
-from collections import defaultdict
 from collections.abc import Collection, Iterable
 
 from msgspec.structs import astuple
@@ -14,8 +13,6 @@ from kb_distill.support.keys import text_key
 COLUMNS = ", ".join(Claim.__struct_fields__)
 PLACES = ", ".join("?" * (len(Claim.__struct_fields__) + 1))
 AWAITS_GATE = "decided_by = 'model' AND queued_at IS NOT NULL AND status IN ('review', 'weak')"
-OPEN_CONFLICTS = """conflicts JOIN claims n ON n.id = newer JOIN claims o ON o.id = older
-    WHERE n.status IN ('active', 'review') AND o.status IN ('active', 'review')"""
 
 
 def _select(db: Ledger, where: str, *values: object) -> list[Claim]:
@@ -97,32 +94,6 @@ def mentioned_in_events(db: Ledger, text: str) -> list[str]:
 
 def drop_events_mentioning(db: Ledger, text: str) -> None:
     db.execute("DELETE FROM events WHERE instr(lower(what), lower(?))", (text,))
-
-
-def add_conflicts(db: Ledger, pairs: Iterable[tuple[str, str]]) -> None:
-    db.executemany("INSERT OR IGNORE INTO conflicts (newer, older) VALUES (?, ?)", pairs)
-
-
-def drop_conflict(db: Ledger, newer: str, older: str) -> None:
-    db.execute("DELETE FROM conflicts WHERE newer = ? AND older = ?", (newer, older))
-
-
-def mark_conflict_judged(db: Ledger, newer: str, older: str) -> None:
-    db.execute("UPDATE conflicts SET judged = 1 WHERE newer = ? AND older = ?", (newer, older))
-
-
-def conflicts(db: Ledger, unjudged: bool = False) -> list[tuple[str, str]]:
-    """The (newer, older) pairs in which both claims still stand."""
-    only = "AND NOT judged AND NOT n.pinned AND NOT o.pinned" if unjudged else ""
-    return db.execute(f"SELECT newer, older FROM {OPEN_CONFLICTS} {only} ORDER BY 1, 2").fetchall()
-
-
-def rivals(db: Ledger) -> defaultdict[str, list[str]]:
-    found = defaultdict(list)
-    for newer, older in conflicts(db):
-        found[newer].append(older)
-        found[older].append(newer)
-    return found
 
 
 def save_verdict(db: Ledger, claim: Claim, kept: bool) -> None:

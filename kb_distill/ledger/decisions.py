@@ -3,7 +3,7 @@
 import time
 
 from kb_distill.capture.redact import redact
-from kb_distill.ledger import claims, marks, statements
+from kb_distill.ledger import claims, conflicts, marks, statements
 from kb_distill.ledger.database import Ledger
 from kb_distill.records import Claim
 from kb_distill.support.keys import text_key
@@ -12,8 +12,7 @@ from kb_distill.text.controls import one_line
 
 def accept(db: Ledger, claim: Claim, corrected: str | None = None) -> None:
     """It becomes knowledge, and supersedes whatever it was flagged against."""
-    older = [old for new, old in claims.conflicts(db) if new == claim.id]
-    for rival in claims.by_id(db, older).values():
+    for rival in claims.by_id(db, conflicts.challenged_by(db, [claim.id])[claim.id]).values():
         supersede(db, rival, claim)
     if corrected:
         reword(db, claim, corrected)
@@ -26,9 +25,8 @@ def decline(db: Ledger, claim: Claim) -> None:
     """The answer "no" in the queue: a doubtful claim is rejected, and a suspected conflict is none."""
     if claim.status in ("review", "weak"):
         reject(db, claim, "you rejected it")
-    for newer, older in claims.conflicts(db):
-        if newer == claim.id:
-            claims.drop_conflict(db, newer, older)
+    for older in conflicts.challenged_by(db, [claim.id])[claim.id]:
+        conflicts.drop(db, claim.id, older)
 
 
 def reword(db: Ledger, claim: Claim, text: str) -> None:
@@ -59,7 +57,7 @@ def supersede(db: Ledger, old: Claim, new: Claim) -> None:
     old.status, old.superseded_by, old.superseded_at = "superseded", new.id, new.ts or time.time()
     new.note = new.note or old.note
     old.note = old.note or new.note
-    claims.drop_conflict(db, new.id, old.id)
+    conflicts.drop(db, new.id, old.id)
     claims.save(db, [old], f"superseded by {new.id}")
 
 

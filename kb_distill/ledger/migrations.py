@@ -38,6 +38,7 @@ MIGRATIONS = [
     CREATE TABLE conflicts (
         newer TEXT NOT NULL, older TEXT NOT NULL, judged INTEGER NOT NULL DEFAULT 0, PRIMARY KEY (newer, older)
     ) WITHOUT ROWID;
+    CREATE INDEX conflicts_by_older ON conflicts (older);
     CREATE TABLE events (claim TEXT NOT NULL, at REAL NOT NULL, what TEXT NOT NULL);
     CREATE TABLE marks (key INTEGER PRIMARY KEY, mark TEXT NOT NULL);
     CREATE TABLE verdicts (claim TEXT PRIMARY KEY, text TEXT NOT NULL, score REAL NOT NULL, kept INTEGER NOT NULL);

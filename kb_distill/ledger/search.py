@@ -7,6 +7,7 @@ from kb_distill.ledger.database import AMONG, Ledger, listed, unless_busy
 from kb_distill.records import Claim
 
 OPEN = "(c.note IS NULL OR c.note NOT IN (SELECT id FROM notes WHERE archived))"
+BRIEF_ORDER = "pinned DESC, c.project IS NULL, ts DESC, id"
 Wording = tuple[str, str, bytes | None]  # a claim's id, a text of it, and that text's vector
 
 
@@ -32,7 +33,7 @@ def wordings(db: Ledger, statuses: Sequence[str], project: str | None) -> list[W
 def latest(db: Ledger, project: str | None, kinds: Sequence[str], most: int) -> list[Claim]:
     """Active claims: the user's own first, then the project's own, then the newest."""
     scope, values = _scope(project)
-    where = f"c.status = 'active' AND c.kind {AMONG} AND {scope} ORDER BY pinned DESC, c.project IS NULL, ts DESC, id LIMIT ?"
+    where = f"c.status = 'active' AND c.kind {AMONG} AND {scope} ORDER BY {BRIEF_ORDER} LIMIT ?"
     return [
         Claim(*row)
         for row in db.execute(f"SELECT {COLUMNS} FROM claims c WHERE {where}", [listed(kinds), *values, most])

@@ -1,6 +1,7 @@
 """Counts over the whole ledger, and the record of each run."""
 
-from kb_distill.ledger.claims import AWAITS_GATE, conflicts
+from kb_distill.ledger.claims import AWAITS_GATE
+from kb_distill.ledger.conflicts import UNJUDGED
 from kb_distill.ledger.database import Ledger
 from kb_distill.ledger.notes import UNREFINED
 
@@ -17,8 +18,8 @@ def claims_by_status(db: Ledger) -> dict[str, int]:
 
 def awaiting_llm(db: Ledger) -> int:
     """Doubted claims, doubted pairs, and notes that it has not seen as they are."""
-    counts = f"SELECT (SELECT count(*) FROM claims WHERE {AWAITS_GATE}), (SELECT count(*) FROM notes WHERE {UNREFINED})"
-    return int(sum(db.execute(counts).fetchone())) + len(conflicts(db, unjudged=True))
+    waiting = (f"claims WHERE {AWAITS_GATE}", UNJUDGED, f"notes WHERE {UNREFINED}")
+    return sum(db.execute(f"SELECT count(*) FROM {rows}").fetchone()[0] for rows in waiting)
 
 
 def save_run(db: Ledger, summary: str) -> None:

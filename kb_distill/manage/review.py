@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from kb_distill.errors import UsageError
-from kb_distill.ledger import claims, decisions
+from kb_distill.ledger import claims, conflicts, decisions
 from kb_distill.ledger.database import transaction
 from kb_distill.pipeline import write_notes
 from kb_distill.records import Claim
@@ -34,7 +34,7 @@ def review(workspace: Workspace, accept: list[str], reject: list[str], corrected
         for name in accept:
             decisions.accept(workspace.db, named_claim(workspace, name), corrected)
         for claim in (named_claim(workspace, name) for name in reject):
-            if claim.status == "active" and claim.id not in dict(claims.conflicts(workspace.db)):
+            if claim.status == "active" and not conflicts.challenged_by(workspace.db, [claim.id]):
                 decisions.reject(workspace.db, claim, "you rejected it")
             else:
                 decisions.decline(workspace.db, claim)
@@ -45,7 +45,7 @@ def restore(workspace: Workspace, names: list[str], missing: bool) -> list[Claim
         restored = [claim for name in names for claim in _restorable(workspace, name)]
         for claim in restored:
             if claim.superseded_by:
-                claims.add_conflicts(workspace.db, [(claim.superseded_by, claim.id)])
+                conflicts.add(workspace.db, claim.superseded_by, claim.id)
             decisions.bring_back(workspace.db, claim, "you restored it")
     return restored
 

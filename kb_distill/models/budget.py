@@ -15,10 +15,11 @@ class Request(NamedTuple):
     prompt: str
     schema: dict[str, Any]
     expected_reply: int  # tokens
+    reasoning: int = 0  # tokens allowed for it
 
     @property
     def reply_limit(self) -> int:
-        return self.expected_reply * 3 // 2 + 100
+        return self.expected_reply * 3 // 2 + 100 + self.reasoning
 
     @property
     def expected_tokens(self) -> int:
@@ -40,14 +41,12 @@ class Budget:
 
     def reserve(self, request: Request) -> bool:
         with self.lock:
-            if self.closed or self.calls >= self.max_calls or self.spare(request.worst_tokens) < request.worst_tokens:
+            spare = self.max_tokens - self.tokens - self.reserved
+            if self.closed or self.calls >= self.max_calls or request.worst_tokens > spare:
                 return False
             self.calls += 1
             self.reserved += request.worst_tokens
             return True
-
-    def spare(self, wanted: int) -> int:
-        return max(0, min(wanted, self.max_tokens - self.tokens - self.reserved))
 
     def settle(self, request: Request, used: object) -> None:
         with self.lock:

@@ -47,8 +47,13 @@ class Client:
     def ask(self, request: Request) -> str | None:
         """The reply's text, or None if the budget is spent."""
         attempts = 0
-        while self.budget.reserve(request):
-            parameters = self._parameters(request)
+        while True:
+            with self.lock:
+                options = dict(self.options)
+            request = request._replace(reasoning=0 if "reasoning_effort" in options else REASONING_ALLOWANCE)
+            if not self.budget.reserve(request):
+                return None
+            parameters = self._parameters(request, options)
             outcome = self._send(request, parameters)
             if isinstance(outcome, str):
                 return outcome
@@ -56,13 +61,9 @@ class Client:
                 continue
             attempts += 1
             self._wait_or_raise(outcome, attempts)
-        return None
 
-    def _parameters(self, request: Request) -> dict[str, Any]:
-        with self.lock:
-            parameters = dict(self.options)
-        extra = 0 if "reasoning_effort" in parameters else self.budget.spare(REASONING_ALLOWANCE)
-        parameters[self.limit_name] = request.reply_limit + extra
+    def _parameters(self, request: Request, options: dict[str, Any]) -> dict[str, Any]:
+        parameters = options | {self.limit_name: request.reply_limit}
         if "response_format" in parameters:
             schema = {"name": "reply", "strict": True, "schema": request.schema}
             parameters["response_format"] = {"type": "json_schema", "json_schema": schema}
@@ -86,6 +87,7 @@ class Client:
             wait = float(after) if after.replace(".", "", 1).isdecimal() else None
             return Failure(error.status_code, str(error.body or error.message), wait)
         except openai.APIConnectionError as error:
+            usage = {} if isinstance(error, openai.APITimeoutError) else usage  # it may well have been billed
             return Failure(0, "it timed out" if isinstance(error, openai.APITimeoutError) else "no connection")
         except (ValueError, LookupError, TypeError, AttributeError):
             return Failure(502, "its answer is not a chat completion")
@@ -135,6 +137,8 @@ def _content(body: dict[str, Any], usage: dict[str, Any], request: Request) -> s
     if choice.get("finish_reason") == "content_filter" or message.get("refusal"):
         raise KbError("The LLM refused a request.")
     if not isinstance(content := message.get("content"), str) or not content.strip():
+        if choice.get("finish_reason") == "length" and not request.reasoning:
+            return Failure(400, "it ignores reasoning_effort")
         raise KbError("The LLM sent an empty reply.")
     return content
 

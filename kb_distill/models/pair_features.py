@@ -41,7 +41,8 @@ def candidates(vectors: Floats, first_new: int) -> Iterator[tuple[int, int, list
     exact = np.round(vectors * GRID) / np.float32(GRID)
     for start in range(first_new, len(exact), BLOCK):
         for row, cosines in enumerate(exact[start : start + BLOCK] @ exact[: start + BLOCK].T, start):
-            near = np.flatnonzero(cosines[:row] >= LEAST_COSINE)
+            floor = np.partition(cosines[:row], -NEIGHBOURS - 1)[-NEIGHBOURS - 1] if row > NEIGHBOURS else 0
+            near = np.flatnonzero(cosines[:row] >= max(floor, LEAST_COSINE))
             near = near[np.argsort(-cosines[near], kind="stable")[: NEIGHBOURS + 1]]
             top = [*cosines[near].tolist(), *[LEAST_COSINE] * (NEIGHBOURS + 1)]
             for rank, earlier in enumerate(near[:NEIGHBOURS].tolist()):

@@ -4,6 +4,7 @@ Cosine alone cannot tell: a reversal is as near as a paraphrase, and a look-alik
 over features dismiss most pairs, the encoder reads the rest, and plain rules have a veto.
 """
 
+from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
@@ -17,7 +18,8 @@ from kb_distill.text.terms import Terms, terms
 
 DIFFERENT, SAME, REPLACES = range(3)
 SURELY_DIFFERENT = 0.9  # by the first stage
-UNEXPLAINED = 0.5  # the most that a replacement can score if nothing visible has changed
+PAIRS_AT_ONCE = 4_000
+UNEXPLAINED = 0.5  # the most that a relation can score if the words do not bear it out
 
 
 class Relation(NamedTuple):
@@ -67,14 +69,16 @@ def pair_model() -> PairModel:
 def relations(said: list[Said], vectors: Floats, first_new: int) -> list[list[Relation]]:
     """For each statement from `first_new` on, how it relates to the nearest ones before it."""
     model, found = pair_model(), [list[Relation]() for _ in said[first_new:]]
-    if not (near := list(candidates(vectors, first_new))):
-        return found
-    rarity = Rarity(said, model.general)
-    pairs = [sorted((said[earlier], said[row]), key=lambda item: item.ts or 0) for row, earlier, _ in near]
-    rows = np.array([features(a, b, closeness, rarity) for (a, b), (_, _, closeness) in zip(pairs, near, strict=True)])
-    chances = model.chances(rows, [(older.text, newer.text) for older, newer in pairs]).tolist()
-    for (row, earlier, _), (older, newer), (_, same, replaces) in zip(near, pairs, chances, strict=True):
-        found[row - first_new].append(Relation(earlier, *_vetoed(terms(older.text), terms(newer.text), same, replaces)))
+    rarity, nearest = Rarity(said, model.general), candidates(vectors, first_new)
+    while near := list(islice(nearest, PAIRS_AT_ONCE)):
+        pairs = [sorted((said[earlier], said[row]), key=lambda item: item.ts or 0) for row, earlier, _ in near]
+        rows = np.array(
+            [features(a, b, closeness, rarity) for (a, b), (*_, closeness) in zip(pairs, near, strict=True)]
+        )
+        chances = model.chances(rows, [(older.text, newer.text) for older, newer in pairs]).tolist()
+        for (row, earlier, _), (a, b), (different, same, replaces) in zip(near, pairs, chances, strict=True):
+            allowed = _vetoed(terms(a.text), terms(b.text), same, replaces) if different < SURELY_DIFFERENT else (0, 0)
+            found[row - first_new].append(Relation(earlier, *allowed))
     return found
 
 
@@ -90,6 +94,8 @@ def _vetoed(a: Terms, b: Terms, same: float, replaces: float) -> tuple[float, fl
         return 0.0, same + replaces
     if units or (clash(a.values, b.values) and a.negated == b.negated):
         same = 0.0
+    if b.announces_change and not a.announces_change and (own_names(b, a) or gained):
+        same = min(same, UNEXPLAINED)  # it may name the old value only to retire it
     own_a, own_b = set(a.stems) - set(b.stems) - lost, set(b.stems) - set(a.stems) - gained
     # With a new number and also another name or noun, it may be the same setting of another thing.
     two_changes = lost and gained and ((own_names(a, b) and own_names(b, a)) or len(own_a) == len(own_b) == 1)

@@ -9,9 +9,10 @@ from kb_distill.models.encoder import CONTINUES, KIND, SIGNAL, sentence_logits
 from kb_distill.models.features import hashed_features
 from kb_distill.models.hub import WEIGHTS
 from kb_distill.models.runtime import Floats, loaded_once, sigmoid
-from kb_distill.records import KINDS, Kind, Source
+from kb_distill.records import KINDS, REVIEW, Kind, Source
 from kb_distill.text.passages import Passage
 
+JOINING = 3.0  # logits
 REJECTED = 0.05  # twice the most that a sentence scores if the first stage rejects it
 
 
@@ -39,9 +40,11 @@ class SignalModel:
             return [Reading(chance, "discovery", False) for chance in chances.tolist()]
         second = sentence_logits(source, passage)
         chances = sigmoid(blend_inputs(first, second[:, SIGNAL], source, passage) @ self.blend - penalty)
+        # Two likely sentences in a row are nearly always one piece of knowledge, so less evidence joins them.
+        in_a_row = np.minimum(chances, np.roll(chances, 1)) >= REVIEW
         return [
-            Reading(min(float(chance), 0.999999), KINDS[row[KIND].argmax()], bool(row[CONTINUES] > 0))
-            for chance, row in zip(chances, second, strict=True)
+            Reading(min(float(chance), 0.999999), KINDS[row[KIND].argmax()], bool(row[CONTINUES] > -JOINING * likely))
+            for chance, row, likely in zip(chances, second, in_a_row, strict=True)
         ]
 
 

@@ -21,7 +21,10 @@ LOOSEST, TIGHTEST = 0.15, 0.6
 
 def centred(vectors: Floats) -> Floats:
     """Without what all of a project's claims share, what remains is each one's subject."""
-    return unit(vectors - vectors.sum(axis=0) / (len(vectors) + CENTRING_PRIOR))
+    mean = vectors.mean(axis=0)
+    # Each loses as much of it as it has. Taking the same from all would make the claims that lack it look alike.
+    shares = vectors @ mean / max(float(mean @ mean), 1e-9) * len(vectors) / (len(vectors) + CENTRING_PRIOR)
+    return unit(vectors - shares[:, None] * mean)
 
 
 def subject_vectors(meanings: Floats, words: list[set[str]]) -> Floats:

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 from kb_distill import synthesize, verify
-from kb_distill.ledger import claims, decisions, notes, statements
+from kb_distill.ledger import claims, conflicts, decisions, notes, statements
 from kb_distill.models.vectors import vectors_for
 from kb_distill.records import Claim, Draft, Statement
 from kb_distill.refine import gate
@@ -28,7 +28,7 @@ class Answers:
 
     def apply_verdicts(self, asked: list[Claim], reply: str) -> bool:
         verdicts, current = gate.read_verdicts(reply, len(asked), gate.CLAIM_VERDICTS), self._unchanged(asked)
-        evidence, disputed = statements.evidence(self.db, current), claims.rivals(self.db)
+        evidence, disputed = statements.evidence(self.db, current), conflicts.rivals(self.db, list(current))
         for place, verdict in verdicts.items():
             claim = current.get(asked[place].id)
             if not claim or claim.decided_by != "model" or claim.status not in ("review", "weak"):
@@ -50,9 +50,9 @@ class Answers:
             newer, older = (current.get(claim.id) for claim in asked[place])
             if not (newer and older):
                 continue
-            claims.mark_conflict_judged(self.db, newer.id, older.id)
+            conflicts.mark_judged(self.db, newer.id, older.id)
             if verdict == "both":
-                claims.drop_conflict(self.db, newer.id, older.id)
+                conflicts.drop(self.db, newer.id, older.id)
             elif newer.status == older.status == "active":
                 if verdict == "replaces" and (newer.ts or 0) > (older.ts or 0):
                     decisions.supersede(self.db, older, newer)

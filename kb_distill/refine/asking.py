@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, NamedTuple, TypeVar
 
 from kb_distill import synthesize
 from kb_distill.errors import KbError
-from kb_distill.ledger import caches, claims, notes
+from kb_distill.ledger import caches, claims, conflicts, notes
 from kb_distill.ledger.database import transaction
 from kb_distill.models.budget import Budget, Request, estimate_tokens
 from kb_distill.refine import gate
@@ -48,7 +48,7 @@ class Refiner:
         self.client: Client | None = None
 
     def gate_jobs(self) -> Iterator[Job]:
-        pairs = claims.conflicts(self.db, unjudged=True)
+        pairs = conflicts.unjudged(self.db)
         known = claims.by_id(self.db, [claim_id for pair in pairs for claim_id in pair])
         disputed = [(known[newer], known[older]) for newer, older in pairs]
         room, most = gate.MATERIAL_A_CALL, gate.ITEMS_A_CALL

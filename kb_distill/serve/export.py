@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
-from kb_distill.ledger import claims, notes, observations, statements
+from kb_distill.ledger import conflicts, notes, observations, statements
 from kb_distill.ledger.database import Ledger
 from kb_distill.records import Claim
 from kb_distill.support.dates import iso
@@ -37,7 +37,8 @@ def observation_rows(db: Ledger) -> Iterator[Row]:
 
 
 def claim_rows(db: Ledger, chosen: list[Claim]) -> list[Row]:
-    evidence, rivals = statements.evidence(db, [claim.id for claim in chosen]), claims.rivals(db)
+    ids = [claim.id for claim in chosen]
+    evidence, rivals = statements.evidence(db, ids), conflicts.rivals(db, ids)
     paths = {note.id: note.path for note in notes.by_id(db, {claim.note for claim in chosen}).values()}
     return [
         {

@@ -21,7 +21,7 @@ from kb_distill.text.terms import CJK, stem, terms, words
 
 RELEVANT = 0.25  # cosine, with the credit for words added
 RUNNER_UP = 0.55  # a share of the best relevance, which also suffices
-WORDS, PHRASE = 0.25, 0.5  # the credit for all of the query's words, and for the query exactly as typed
+WORDS, PHRASE = 0.3, 0.5  # the credit for all of the query's words, and for the query exactly as typed
 RECENT, POPULAR, HERE = 0.03, 0.03, 0.1  # the most that each can add
 STANDING = {"active": 0.0, "review": -0.05, "weak": -0.1}
 HALF_LIFE = 90 * DAY
@@ -45,14 +45,16 @@ def recall(workspace: Workspace, query: Query) -> list[Row]:
         wordings = _tagged(workspace, wordings, query.tag)
     if not wordings or not query.text.strip():
         return []
-    credit = _word_credit(query.text, [text for _, text, _ in wordings])
-    vectors = _vectors(workspace, wordings, credit)
+    coverage, as_typed = _word_matches(query.text, [text for _, text, _ in wordings])
+    vectors = _vectors(workspace, wordings, coverage + as_typed)
     meaning = vectors @ unpacked([embedder(workspace.settings.embedding_model)(query.text)])[0]
-    if re.search(f"[{CJK}]", query.text):  # an English model finds all text in a script that it cannot read alike
-        meaning = np.where(credit > 0, meaning, meaning * (workspace.settings.embedding_model != MINILM))
-    relevance, best = meaning + credit, dict[str, int]()
-    top = relevance.max()
-    least = min(RELEVANT, RUNNER_UP * top) if top >= RELEVANT else RELEVANT
+    if workspace.settings.embedding_model == MINILM and re.search(f"[{CJK}]", query.text):
+        meaning *= coverage > 0  # it finds all text in a script that it cannot read alike
+    # Any shared word is a sign that the notes touch the subject, but it takes most of them to lift a claim's rank.
+    if (meaning + WORDS * coverage + PHRASE * as_typed).max() < RELEVANT:
+        return []
+    relevance, best = meaning + WORDS * coverage**2 + PHRASE * as_typed, dict[str, int]()
+    least = min(RELEVANT, RUNNER_UP * relevance.max())
     for row in np.argsort(-relevance, kind="stable")[: SHORTLIST + 5 * query.most]:
         if relevance[row] >= least:
             best.setdefault(wordings[row][0], row)
@@ -71,18 +73,17 @@ def _tagged(workspace: Workspace, wordings: list[Wording], tag: str) -> list[Wor
     return [wording for wording in wordings if wording[0] in ids]
 
 
-def _word_credit(query: str, texts: list[str]) -> Floats:
-    """Plain search for the start of words, weighted by rarity. No character is syntax."""
+def _word_matches(query: str, texts: list[str]) -> tuple[Floats, Floats]:
+    """For each text, the share of the query's words in it, weighted by rarity; and 1 if it has the query as typed."""
     lowered, typed = [text.lower() for text in texts], " ".join(query.lower().split())
-    credit, total = np.zeros(len(texts)), 0.0
-    for start in {_start(word) for word in words(query) if stem(word)}:
+    coverage, as_typed, total = np.zeros(len(texts)), np.zeros(len(texts)), 0.0
+    for start in sorted({_start(word) for word in words(query) if stem(word)}):
         hits = _rows_with(start, lowered, "")
         total += (weight := math.log(1 + len(texts) / (1 + len(hits))))
-        credit[hits] += weight
-    credit *= WORDS / (total or 1)
+        coverage[hits] += weight
     if total or not typed.isalpha():
-        credit[_rows_with(typed, lowered, "(?![a-z0-9])" * typed[-1].isalnum())] += PHRASE
-    return credit
+        as_typed[_rows_with(typed, lowered, "(?![a-z0-9])" * typed[-1].isalnum())] = 1
+    return coverage / (total or 1), as_typed
 
 
 def _start(word: str) -> str:

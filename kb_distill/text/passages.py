@@ -68,16 +68,20 @@ def _clause_end(text: str, start: int) -> int:
 
 
 def _paragraphs(text: str) -> Iterator[tuple[str, str]]:
-    heading = ""
+    heading, in_list = "", False
     for line in _unwrapped(text):
         if NOT_PROSE.search(line):
             continue
+        bullet = BULLET.match(line)
+        if in_list and not bullet:
+            heading = ""  # prose after a list is not more of the same
+        in_list = bool(bullet)
         if title := HEADING.match(line):
             heading = title[1] or title[2]
             if len(heading) < 40:  # a longer one may be a rule in its own right
                 continue
             line = heading
-        elif bullet := BULLET.match(line):
+        elif bullet:
             line = line[bullet.end() :]
         if (label := LABEL.match(line)) and label[1].lower() in FIELD_NAMES:
             heading, line = label[1], line[label.end() :]

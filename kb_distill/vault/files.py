@@ -100,5 +100,4 @@ def _write_like(path: Path, text: str, original: Path, newline: str | None = Non
             shutil.copymode(original, path)
         file.write(text)
         file.flush()
-        if exists:
-            os.fsync(file.fileno())  # it is about to be the only copy of the user's words
+        os.fsync(file.fileno())

@@ -12,7 +12,6 @@ from kb_distill.records import Claim, Note, Statement
 from kb_distill.support.workers import in_parallel
 from kb_distill.support.workspace import Workspace
 from kb_distill.text.controls import one_line
-from kb_distill.text.lexicon import capitalised
 from kb_distill.text.phrases import phrases
 from kb_distill.text.terms import stems
 
@@ -49,7 +48,7 @@ class Namer:
                 text: score for text, score in candidates.items() if (note.project, text.casefold()) not in self.titles
             }
             note.title, note.titled_at = (
-                capitalised(self._best(free or candidates, packed, members, evidence)),
+                _as_title(self._best(free or candidates, packed, members, evidence)),
                 len(members),
             )
             self.titles.add((note.project, note.title.casefold()))
@@ -105,6 +104,13 @@ def _as_subject(topic: str) -> str | None:
     """A source's own topic makes a good title if it is a few words, and no report of what was done."""
     spaced = one_line(topic if " " in topic or topic.count("-") < 2 else topic.replace("-", " "))
     return spaced if len(spaced.split()) <= 4 and not re.search(r"[:/]|^\w+ed ", spaced) else None
+
+
+def _as_title(phrase: str) -> str:
+    """An identifier, or a name such as `pnpm`, keeps its spelling."""
+    first = phrase.split()[0]
+    is_word = first.replace("-", "").isalpha() and first.islower() and not re.fullmatch("[^aeiouy]+", first)
+    return phrase[0].upper() + phrase[1:] if is_word else phrase
 
 
 def _tags(title: str, members: list[Claim], evidence: Evidence) -> list[str]:

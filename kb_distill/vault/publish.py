@@ -13,7 +13,7 @@ from kb_distill.support.templating import render
 from kb_distill.support.workspace import Workspace
 from kb_distill.vault.files import read_text, signature, write_notes
 from kb_distill.vault.pages import INDEX, REVIEW, page_record, write_page
-from kb_distill.vault.queue import trim_queue, write_queue
+from kb_distill.vault.queue import write_queue
 from kb_distill.vault.removals import export_removals
 
 NOTES_AT_ONCE = 500
@@ -23,10 +23,8 @@ LISTED_CHANGES = 20
 def publish(workspace: Workspace) -> None:
     """The caller is the only writer, and has just read the user's edits."""
     db = workspace.db
-    with transaction(db):
-        trim_queue(db, workspace.settings)
-    stale = [note for note in notes.stale(db) if note.id not in workspace.held]
-    stale = _without_empty(workspace, stale)
+    _remove_empty(workspace, _writable(workspace))
+    stale = _writable(workspace)
     listing = {note.id: note for note in notes.listing(db)}
     for start in range(0, len(stale), NOTES_AT_ONCE):
         _write(workspace, stale[start : start + NOTES_AT_ONCE], listing)
@@ -35,21 +33,24 @@ def publish(workspace: Workspace) -> None:
     export_removals(workspace)
 
 
-def _without_empty(workspace: Workspace, stale: list[Note]) -> list[Note]:
+def _writable(workspace: Workspace) -> list[Note]:
+    return [note for note in notes.stale(workspace.db) if note.id not in workspace.held]
+
+
+def _remove_empty(workspace: Workspace, stale: list[Note]) -> None:
     """Removes the notes that were merged away or emptied, unless the user has had a hand in them."""
-    kept = []
-    for note in stale:
-        path = workspace.root / note.path
-        if note.touched or notes.has_claims(workspace.db, note.id) or signature(path) != note.signature:
-            kept.append(note)
-            continue
-        with transaction(workspace.db):  # first, so that a kill here cannot look like the user's deletion
-            note.shown.claims = {}
-            notes.save(workspace.db, [note])
-        path.unlink(missing_ok=True)
-        with transaction(workspace.db):
-            notes.delete(workspace.db, [note.id])
-    return kept
+    db, root = workspace.db, workspace.root
+    bare = [note for note in stale if not note.touched and not notes.has_claims(db, note.id)]
+    empty = {note.id: note for note in bare if signature(root / note.path) == note.signature}
+    if empty:
+        with transaction(db):  # first, so that a kill here cannot look like the user's deletion
+            for note in empty.values():
+                note.shown.claims = {}
+            notes.save(db, empty.values())
+        for note in empty.values():
+            (root / note.path).unlink(missing_ok=True)
+        with transaction(db):
+            notes.delete(db, list(empty))
 
 
 def _write(workspace: Workspace, stale: list[Note], listing: dict[str, Listing]) -> None:
@@ -95,7 +96,7 @@ def _changes(workspace: Workspace) -> tuple[str, dict[str, str]]:
 
 
 def _write_index(workspace: Workspace) -> None:
-    listing = [note for note in notes.listing(workspace.db) if note.signature and note.id.startswith("n-")]
+    listing = [note for note in notes.listing(workspace.db) if note.claims]
     date, changes = _changes(workspace)
     changed = [(note, changes[note.id]) for note in listing if note.id in changes]
     body = render(

@@ -3,7 +3,7 @@
 import time
 from typing import NamedTuple
 
-from kb_distill.ledger import claims, decisions, notes, statements
+from kb_distill.ledger import claims, conflicts, decisions, notes, observations, statements
 from kb_distill.ledger.database import Ledger
 from kb_distill.records import Claim, Statement
 from kb_distill.settings import Settings
@@ -24,26 +24,34 @@ class Item(NamedTuple):
 
 def queued(db: Ledger, limit: int) -> list[Item]:
     """The doubtful claims, most valuable first, then the active ones that may contradict an older one."""
-    pairs = claims.conflicts(db)
-    waiting = _by_worth(claims.in_review(db), pairs)
-    involved = claims.by_id(db, [claim_id for pair in pairs for claim_id in pair])
-    flagged = {new: involved[new] for new, old in pairs if involved[new].status == involved[old].status == "active"}
-    shown = waiting + sorted(flagged.values(), key=lambda claim: (-(claim.ts or 0), claim.id))[:limit]
-    evidence = statements.evidence(db, [claim.id for claim in shown])
-    return [Item(c, evidence[c.id], [involved[old] for new, old in pairs if new == c.id]) for c in shown]
+    flagged = conflicts.latest_challengers(db, limit)
+    shown = _by_worth(db, claims.in_review(db)) + list(reversed(claims.by_id(db, flagged).values()))
+    ids = [claim.id for claim in shown]
+    evidence, challenged = statements.evidence(db, ids), conflicts.challenged_by(db, ids)
+    return [Item(claim, evidence[claim.id], list(claims.by_id(db, challenged[claim.id]).values())) for claim in shown]
 
 
-def _by_worth(waiting: list[Claim], conflicts: list[tuple[str, str]]) -> list[Claim]:
-    """A claim that may overturn a note comes first, then the likeliest."""
-    challengers = {newer for newer, _ in conflicts}
-    return sorted(waiting, key=lambda claim: (claim.id not in challengers, -claim.score, claim.id))
+def _by_worth(db: Ledger, waiting: list[Claim]) -> list[Claim]:
+    """A claim that may overturn a note comes first, then the likeliest of each observation that gave nothing else."""
+    ids = [claim.id for claim in waiting]
+    challengers, evidence = conflicts.challenged_by(db, ids), statements.evidence(db, ids)
+    outcomes = observations.outcomes(db, [s.observation for found in evidence.values() for s in found])
+    heard, worth = (
+        {id_ for id_, outcome in outcomes.items() if outcome.fate == "signal"},
+        dict[str, tuple[bool, bool, int]](),
+    )
+    for claim in sorted(waiting, key=lambda claim: (-claim.score, claim.id)):
+        sources = {statement.observation for statement in evidence[claim.id]}
+        worth[claim.id] = (claim.id not in challengers, sources <= heard, len(worth))
+        heard |= sources
+    return sorted(waiting, key=lambda claim: worth[claim.id])
 
 
 def trim_queue(db: Ledger, settings: Settings) -> None:
     """What does not fit, or has waited too long, becomes weak."""
     waiting, oldest = claims.in_review(db), time.time() - settings.review_days * DAY
     expired = [claim for claim in waiting if (claim.queued_at or 0) < oldest]
-    fresh = _by_worth([claim for claim in waiting if (claim.queued_at or 0) >= oldest], claims.conflicts(db))
+    fresh = _by_worth(db, [claim for claim in waiting if (claim.queued_at or 0) >= oldest])
     for dropped, why in ((expired, "it waited too long"), (fresh[settings.review_limit :], "the queue was full")):
         for claim in dropped:
             claim.status = "weak"
