@@ -11,12 +11,13 @@ from kb_distill.support.keys import text_key
 from kb_distill.text.controls import one_line
 from kb_distill.text.passages import Passage, passages
 from kb_distill.text.terms import stems, words
-from kb_distill.text.wording import without_header
+from kb_distill.text.wording import leans_back, without_header
 
 if TYPE_CHECKING:
     from kb_distill.models.signal import Reading
 
 MAX_CLAIM = 300  # characters
+INCOMPLETE = 0.5  # the most that a statement scores if it cannot stand alone
 PENALTIES = {"short_prompt": 0.2, "low_confidence": 1.0, "repeated_topic": 0.5}  # in logits
 NOT_LASTING, TOOL_EVENT = "not_lasting", "tool_event"
 
@@ -84,8 +85,10 @@ def _statements(item: Judged, keep_all: bool) -> Iterator[tuple[str, "Reading"]]
         for text, reading in _grouped(passage, readings, whole=keep_all):
             if keep_all:
                 yield text, reading._replace(chance=1.0)
-            elif reading.chance < WEAK or _may_be_knowledge(text, observation):
+            elif reading.chance < WEAK:
                 yield text, reading
+            elif _may_be_knowledge(text, observation):
+                yield text, reading._replace(chance=min(reading.chance, INCOMPLETE)) if leans_back(text) else reading
 
 
 def _passages(observation: Observation, keep_all: bool) -> list[Passage]:
@@ -103,7 +106,8 @@ def _grouped(passage: Passage, readings: list["Reading"], whole: bool) -> list[t
     """Joins a sentence to the one that it carries on from, such as a reason to its rule."""
     groups: list[tuple[str, Reading]] = []
     for sentence, reading in zip(passage.sentences, readings, strict=True):
-        if groups and (reading.continues or whole) and len(groups[-1][0]) + len(sentence) < MAX_CLAIM:
+        joins = whole or reading.continues or (reading.chance >= WEAK and leans_back(sentence))
+        if groups and joins and len(groups[-1][0]) + len(sentence) < MAX_CLAIM:
             text, first = groups.pop()
             groups.append((f"{text} {sentence}", max(first, reading)))
         else:

@@ -274,6 +274,13 @@ def test_text_stays_text(kb):
     assert kb.claims() == [claim]
 
 
+def test_bare_code_is_quoted_rather_than_escaped():
+    assert (
+        escaped("check service._running, EXPO_* and a[i]. x => y")
+        == "check `service._running`, `EXPO_*` and `a[i]`. x => y"
+    )
+
+
 @settings(derandomize=True, max_examples=400, deadline=None, database=None)
 @given(
     st.text("ab 1.-+#*_`\\[]()<>!~&;@$%^=|:\n", min_size=1, max_size=16)

@@ -112,6 +112,11 @@ def test_one_lasting_line_is_taken_from_a_long_report(kb):
     assert kb.texts() == [finding]
 
 
+def test_a_statement_that_cannot_stand_alone_is_not_stated(kb):
+    kb.run(said("It silently drops rows above 500, so always page the export."))
+    assert (len(kb.claims()), len(kb.claims("review"))) == (0, 1)
+
+
 def test_a_huge_tool_dump_does_not_hide_the_decision(kb):
     dump = said("x = 1\n" * 500_000, 2, "tool", tool="Bash", command="make dump")
     kb.run(said("try Redis", 1, "prompt"), dump, said("Redis dropped, going with SQLite", 3, "prompt"))

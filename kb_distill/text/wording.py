@@ -3,20 +3,36 @@
 import re
 
 from kb_distill.support.dates import day
-from kb_distill.text.lexicon import capitalised
+from kb_distill.text.lexicon import capitalised, lexicon
 from kb_distill.text.vocabulary import RELATIVE_TIME
 
 CHATTER = (
     r"(?:ok(?:ay)?|yes|yeah|yep|no|nope|oh|ah|ugh|hey|well|right|actually|look|remember|noted|understood|got it|again"
     r"|one more thing|for the record|for future reference|for next time|just so you know|note to self|important(?:ly)?"
     r"|(?:side |a )?note|reminder|worth (?:knowing|noting|remembering)|as a rule|in general|however)(?:[,:!.]| [-—–])"
-    r"|(?:and|but|also|btw|fyi|psa|heads[ -]up|by the way|please|pls|so(?! (?:that|far|long))),?:?"
+    r"|\(\d{1,2}\)|(?:and|but|also|btw|fyi|psa|heads[ -]up|by the way|please|pls|so(?! (?:that|far|long))),?:?"
     r"|(?:remember|note|keep in mind|be aware|it turns out|turns out) that|(?:it )?turn(?:s|ed) out(?! to)"
     r"|\[?(?:learned|lesson(?: learned)?|gotcha|decision|discovery|finding|fact|pattern|preference|why|what)[:\]]"
 )
 LEAD_IN = re.compile(rf"(?i)^(?:(?:{CHATTER}) +)+")
 SIGN_OFF = re.compile(r"(?i)(?:,? (?:btw|fyi|pls|lol)|, (?:please|thanks|thx|ok|remember))[.!?]*$")
+OPENING_PRONOUN = re.compile(
+    r"(?i)(?:this|that|it|these|those|they) (?:\w+ly |also )?(?!turns|looks|seems|takes|was \w+ed that)(\w+)"
+)
 MESSAGE_HEADER = re.compile(r"^[A-Z][a-z]+(?:ed|ent|ote) [^.]{0,80}?: +(?=\S)")
+
+
+def leans_back(sentence: str) -> bool:
+    """Whether it opens like "This ensures ...", which says nothing without the sentence before."""
+    found = OPENING_PRONOUN.match(sentence)
+    if not found:
+        return False
+    is_copula = found[1] in ("is", "was", "are", "were")
+    return (
+        sentence[:2].lower() != "it"
+        if is_copula
+        else found[1].endswith("s") and lexicon().nouns.get(found[1], 0) < 0.15
+    )
 
 
 def without_header(message: str) -> str:
