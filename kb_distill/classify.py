@@ -116,7 +116,7 @@ def _grouped(passage: Passage, readings: list["Reading"], whole: bool) -> list[t
 
 
 def _may_be_knowledge(text: str, observation: Observation) -> bool:
-    if len(words(text)) < 2 or not stems(text):
+    if len(words(text)) < 2 or not stems(text) or (text.isascii() and " " not in text):
         return False
     if observation.source == "tool" and STANDING_ORDER.search(text):
         return False

@@ -119,6 +119,7 @@ class Intake:
             unknown, keys = unknown + chunk.unknown, keys or chunk.unknown_keys
             bad_lines += chunk.bad_lines
             kept = replace(kept, is_log=position.is_log) if unknown else position
+            load.note_turned_private(self.db, judged)
             judged = load.unseen(self.db, judged)
             finished = signature if not (chunk.more or unknown) else None
             yield Step(log, finished, kept, judged, submit_to_models(self.executor, judged, self.settings))
@@ -173,7 +174,7 @@ def _name_projects(db: Ledger, judged: list[Judged]) -> None:
 
 
 def drop_forgotten(db: Ledger, judged: list[Judged]) -> None:
-    if not (forgotten := marks.forgotten(db)):
+    if not (forgotten := marks.marked(db, marks.FORGOTTEN)):
         return
     for item in judged:
         kept = [statement for statement in item.statements if statement.key not in forgotten]

@@ -10,7 +10,7 @@ from kb_distill import __version__
 from kb_distill.capture.filters import RecentTopics
 from kb_distill.capture.redact import clean
 from kb_distill.formats.log import Chunk, Cursor, read_chunk
-from kb_distill.ledger import logs, observations
+from kb_distill.ledger import logs, marks, observations
 from kb_distill.ledger.database import Ledger, get_meta, set_meta, transaction
 from kb_distill.records import Judged, Observation
 from kb_distill.settings import Settings
@@ -100,6 +100,13 @@ def unseen(db: Ledger, judged: list[Judged]) -> list[Judged]:
     by_id = {item.observation.id: item for item in reversed(judged)}
     known = observations.known(db, list(by_id))
     return [item for item in judged if item.observation.id not in known and by_id[item.observation.id] is item]
+
+
+def note_turned_private(db: Ledger, judged: list[Judged]) -> None:
+    """Marks for forgetting the rows that their owner has made private since they were read."""
+    private = observations.outcomes(db, [item.observation.id for item in judged if item.observation.private])
+    turned = [id_ for id_, outcome in private.items() if outcome.reason not in ("private", marks.FORGOTTEN)]
+    marks.save(db, turned, marks.TO_FORGET)
 
 
 def without_twins(db: Ledger, judged: list[Judged]) -> list[Judged]:

@@ -10,11 +10,11 @@ from kb_distill.ledger.database import transaction
 from kb_distill.load import horizon
 from kb_distill.records import Statement
 from kb_distill.report import RunReport, Tally
-from kb_distill.support.sources import Log
+from kb_distill.support.sources import Log, log_at
 from kb_distill.support.workers import open_executor
 from kb_distill.support.workspace import Workspace, only_writer
 from kb_distill.vault.publish import publish
-from kb_distill.vault.queue import trim_queue
+from kb_distill.vault.queue import read_decisions, trim_queue
 from kb_distill.vault.sync import Vanished, read_edits
 
 Progress = Callable[[str], Callable[[int], None]]  # starts a phase, and returns what advances it
@@ -43,6 +43,16 @@ def run(workspace: Workspace, logs: list[Log], options: Options) -> RunReport:
     return tally.report(workspace)
 
 
+def take_in_captured(workspace: Workspace) -> Tally:
+    """Reads what hooks have logged, without waiting for a run."""
+    tally, log = Tally(), workspace.settings.capture_log
+    with open_executor(None) as (executor, workers):
+        Intake(workspace, executor, tally, None).take_in(
+            [log_at(log.resolve())] * log.exists(), workers, lambda _: None
+        )
+    return tally
+
+
 def local_pass(workspace: Workspace) -> int:
     """Brings claims and notes up to date with the ledger. Returns how often deleted knowledge was kept out."""
     with only_writer(workspace):
@@ -59,6 +69,8 @@ def local_pass(workspace: Workspace) -> int:
 def write_notes(workspace: Workspace) -> None:
     """The caller is the only writer, and has just read the user's edits."""
     db = workspace.db
+    with transaction(db):
+        read_decisions(workspace)  # again, for the claims that a rebuilt ledger has only now
     if claims.projects_unplaced(db):
         from kb_distill.cluster import cluster
         from kb_distill.vault.naming import Namer

@@ -98,7 +98,7 @@ class Book:
         known = (self.by_key.get(statement.key), mark, self._id_for(statement))
         claim = next((self.claims[id_] for id_ in known if id_ in self.claims), None)
         claim = claim or next((match.claim for match in matches if _is_same(match)), None)
-        if claim and _is_echo(statement, claim):
+        if claim and (_is_echo(statement, claim) or _is_read_again(statement, self.evidence[claim.id])):
             self.echoes.append(statement)
             return claim
         if claim:
@@ -207,6 +207,12 @@ def _is_echo(statement: Statement, claim: Claim) -> bool:
         statement.source in ("turn", "tool") and statement.score < 1 and folded(claim.text) in folded(statement.text)
     )
     return quoted and claim.status in ("active", "superseded") and not (claim.pinned and claim.decided_by == "model")
+
+
+def _is_read_again(statement: Statement, evidence: list[Statement]) -> bool:
+    """A row that was edited is a new observation, but the sentences that it kept are no new evidence."""
+    said = (statement.key, statement.ts, statement.source)
+    return statement.ts is not None and statement.score < 1 and said in ((s.key, s.ts, s.source) for s in evidence)
 
 
 def _outranks(statement: Statement, claim: Claim) -> bool:

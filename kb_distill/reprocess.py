@@ -35,7 +35,7 @@ def _replace_judgements(workspace: Workspace, batch: int, judged: list[Judged]) 
     old = {(s.observation, s.key): s for s in statements.of_observations(db, [item.observation.id for item in judged])}
     affected = claims.by_id(db, [statement.claim for statement in old.values()])
     decided = {claim.id for claim in affected.values() if claim.pinned or claim.decided_by == "user"}
-    forgotten = marks.forgotten(db)
+    forgotten = marks.marked(db, marks.FORGOTTEN)
     new = {(s.observation, s.key): s for s in intake.statements_of(judged) if s.key not in forgotten}
     for place in old.keys() & new.keys():
         new[place].claim = old[place].claim

@@ -65,7 +65,7 @@ class Settings(Struct, frozen=True, forbid_unknown_fields=True):
 
     @property
     def folder(self) -> Path:
-        return Path(self.out).expanduser().absolute()
+        return expanded(self.out).absolute()
 
     @property
     def private_folder(self) -> Path:
@@ -76,13 +76,17 @@ class Settings(Struct, frozen=True, forbid_unknown_fields=True):
         return self.private_folder / "captured.jsonl"
 
 
+def expanded(path: str) -> Path:
+    return Path(os.path.expanduser(path))  # noqa: PTH111 - Path's own raises on a typo such as ~.claude
+
+
 def user_folder(variable: str, default: str) -> Path:
     return Path(os.environ.get(variable) or Path.home() / default) / "kb-distill"
 
 
 def settings_path() -> Path:
     named = os.environ.get(f"{ENV_PREFIX}CONFIG")
-    return Path(named).expanduser().absolute() if named else user_folder("XDG_CONFIG_HOME", ".config") / "config.toml"
+    return expanded(named).absolute() if named else user_folder("XDG_CONFIG_HOME", ".config") / "config.toml"
 
 
 def read_settings_file() -> dict[str, Any]:
@@ -124,7 +128,7 @@ def _anchored(stored: dict[str, Any]) -> dict[str, Any]:
     def anchor(value: object) -> object:
         if isinstance(value, list):
             return [anchor(item) for item in value]
-        return str(settings_path().parent / Path(value).expanduser()) if value and isinstance(value, str) else value
+        return str(settings_path().parent / expanded(value)) if value and isinstance(value, str) else value
 
     if "since" in stored:  # TOML has a type for a bare date
         stored["since"] = str(stored["since"])

@@ -48,6 +48,7 @@ def _departure(text: str, evidence: str) -> str | None:
         "it has a name that is not in the evidence": all(name in evidence.lower() for name in draft.names),
         "it leaves out a name": all(name in text.lower() for name in source.names),
         "it changes a number": _in_order(draft.numbers) == _in_order(source.numbers),
+        "it changes a sign or a comparison": draft.symbols == source.symbols,
         "it changes a negation": draft.negated == source.negated and not _denies_otherwise(draft, source),
         "it changes the scope or a value": (draft.scopes, draft.values) == (source.scopes, source.values),
         "it is more absolute than the evidence": draft.words & ABSOLUTES <= source.words,
@@ -105,4 +106,10 @@ def is_supported_title(title: str, texts: Sequence[str]) -> bool:
 def agree(first: str, second: str) -> bool:
     """Whether two claims may be taken for one: no number, scope, value or negation sets them apart."""
     a, b = terms(first), terms(second)
-    return (set(a.numbers), a.scopes, a.values, a.negated) == (set(b.numbers), b.scopes, b.values, b.negated)
+    return (set(a.numbers), a.symbols, a.scopes, a.values, a.negated) == (
+        set(b.numbers),
+        b.symbols,
+        b.scopes,
+        b.values,
+        b.negated,
+    )

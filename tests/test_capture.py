@@ -92,12 +92,24 @@ LEAKS = [
     f"数据库密码是{SECRET}",
     f"-----BEGIN RSA PRIVATE KEY-----\n{SECRET}",
     f"eyJhbGciOiJIUzI1.{SECRET}.abcdefgh",
+    f"SECRET_KEY_BASE={SECRET}",
+    f"DB_PASSWORD_2=$x({SECRET}",
+    f'os.getenv("DB_PASSWORD", "{SECRET}")',
+    f"- name: API_KEY\n  value: {SECRET}",
+    f"<password>{SECRET}</password>",
+    f"here's my api key:\n\n“{SECRET}”",
+    f"CREATE USER app IDENTIFIED BY '{SECRET}'",
+    f"app:{SECRET}@tcp(db:3306)/app",
+    f"echo {SECRET} | docker login --password-stdin",
     f"keep <private>{SECRET}</private> out",
     f"unclosed <PRIVATE>{SECRET}",
 ]
 HARMLESS = [
     "password reset uses the mailer queue",
     "The password is hashed with argon2id.",
+    "The password is Argon2id hashed, PASSWORD_LENGTH=12 and the token comes from OAuth2Client.",
+    "Wrap personal data in a `<private>` tag, always.",
+    "Keys must start with -----BEGIN RSA PRIVATE KEY----- or the loader fails.",
     "Password hashing uses bcrypt12 rounds.",
     "Set max_tokens=4096 and keep the token: it is refreshed hourly.",
     "api_key=os.environ['KEY'] and token=$GITHUB_TOKEN",
@@ -127,13 +139,21 @@ def test_redaction_is_complete_in_any_company_and_settles(parts):
 
 def test_no_secret_or_private_row_is_stored_or_piped(kb):
     sentence = "Password reset uses the mailer queue."
-    records = [said(f"{leak}\n\n{sentence}", topic=leak) for leak in LEAKS[:6]]
+    records = [said(f"{leak}\n\n{sentence}", topic=leak, project=LEAKS[2]) for leak in LEAKS[:6]]
     kb.run(*records, bash(LEAKS[4]), said(SECRET, private=True), options=CURATED)
     assert SECRET not in kb.everything_stored()
     assert sentence in "".join(kb.files().values())
     piped = invoke("filter", stdin=kb.log.read_bytes()).out
     assert MASK in piped
     assert SECRET not in piped
+
+
+def test_a_row_that_turns_private_is_forgotten(kb):
+    kb.run(said(CENTS, id=1), said(FRIDAY, id=2))
+    kb.log.unlink()
+    kb.run(said(CENTS, id=1, private=True), said(FRIDAY, id=2))
+    assert kb.texts() == [FRIDAY]
+    assert "cents" not in kb.everything_stored()
 
 
 def payload(prompt):

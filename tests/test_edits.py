@@ -276,8 +276,8 @@ def test_text_stays_text(kb):
 
 def test_bare_code_is_quoted_rather_than_escaped():
     assert (
-        escaped("check service._running, EXPO_* and a[i]. x => y")
-        == "check `service._running`, `EXPO_*` and `a[i]`. x => y"
+        escaped("check service._running, EXPO_* and __a__. x => y")
+        == "check `service._running`, `EXPO_*` and `__a__`. x => y"
     )
 
 
@@ -293,3 +293,75 @@ def test_any_text_makes_one_inert_bullet_that_reads_back(text):
     assert (bullet.id, wording_key(bullet.text)) == ("c-0123456789", wording_key(text))
     assert set(re.findall(r"<(\w+)", MarkdownIt().enable("strikethrough").render(line))) <= {"ul", "li", "code"}
     assert MarkdownIt().render(line).count("<li>") == 1
+
+
+def rebuild(kb):
+    shutil.rmtree(kb.out / ".kb-distill")
+    kb.run()
+
+
+def test_nested_and_struck_text_changes_what_the_agent_is_told(shop):
+    note = shop.note("Fridays")
+    edit(note, "\n\n[^1]", "\n  - except hotfixes\n\n[^1]")
+    edit(note, "- We never", "- ~~We never~~ We rarely")
+    assert shop.recall("hotfixes")[0] == f"{FRIDAY.replace('never', 'rarely')} (except hotfixes)"
+    shop("forget", "Fridays", "--yes")
+    assert "hotfixes" not in "".join(shop.files().values())
+
+
+def test_a_struck_bullet_is_deleted_and_restored_in_place(shop):
+    note, claim = shop.note("cents"), shop.claim("cents")
+    edit(note, CENTS, f"~~{CENTS}~~")
+    assert shop.texts("rejected") == [CENTS]
+    shop("restore", claim["id"])
+    assert (note.read_text().count(CENTS), "~~" in note.read_text()) == (1, False)
+
+
+def test_a_move_in_two_steps_keeps_the_evidence(shop):
+    source, evidence = shop.note("EXIF"), shop.claim("EXIF")["evidence"]
+    line = next(line for line in source.read_text().split("\n") if "EXIF" in line)
+    edit(target := shop.note("cents"), "\n\n[^1]", f"\n{line}\n\n[^1]")
+    shop("context")
+    cut_line(source, "EXIF")
+    shop.run()
+    assert (shop.note("EXIF"), shop.claim("EXIF")["evidence"]) == (target, evidence)
+
+
+def test_a_note_is_followed_through_a_mangled_header_and_into_another_project(shop):
+    note = shop.note("cents")
+    note.write_text(
+        re.sub(r"(?s)---\n(.*?)\n---", lambda m: f"{'_' * 70}\n\n## {' '.join(m[1].split())}\n", note.read_text())
+    )
+    note.rename(shop.out / "money.md")
+    edit(shop.note("Fridays"), "project: shop", "project: ops")
+    assert (shop.claim("cents")["note"], shop.claim("Fridays")["project"]) == ("money.md", "ops")
+
+
+def test_forget_reaches_unread_captures_former_wordings_and_stale_copies(shop):
+    shop("capture", stdin=b'{"source": "prompt", "content": "Always deploy the Narwhal service last."}')
+    note = shop.note("EXIF")
+    for old, new in (("10 MB", "25 MB"), ("25 MB", "30 MB")):
+        edit(note, old, new)
+        shop("context")
+    stale = note.read_text()
+    for phrase in ("narwhal", "25 MB", "EXIF"):
+        shop("forget", phrase, "--yes")
+    note.write_text(stale)
+    shop.run()
+    assert not re.search("Narwhal|25 MB|EXIF", shop.everything_stored())
+
+
+def test_a_rebuild_keeps_pins_retirements_ticks_and_remarks(shop, monkeypatch):
+    shop.run(said(NEW_LIMIT, 10))
+    cut_line(shop.note("50 MB"), NEW_LIMIT)
+    edit(shop.note("cents"), "\n\n[^1]", f"\n- {BUCKET}\n\n[^1]")
+    shop.run(said(BUCKET, 11))
+    monkeypatch.setattr("kb_distill.records.SIGNAL", 2)
+    shop.run(said("Never squash merges.", 12))
+    edit(shop.out / "REVIEW.md", "[ ] Never squash", "[x] Never squash")
+    edit(shop.out / "INDEX.md", "# Index\n", "# Index\n\nStart with uploads.\n")
+    rebuild(shop)
+    assert shop.texts() == sorted([BUCKET, CENTS, EXIF, FRIDAY, "Never squash merges."])
+    assert shop.claim("bucket")["pinned"]
+    assert shop.files()["INDEX.md"].endswith("## Your notes\n\nStart with uploads.\n")
+    assert "Your notes" not in shop.files()["REVIEW.md"]

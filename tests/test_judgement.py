@@ -59,6 +59,17 @@ def test_with_no_dates_both_values_stay_and_are_flagged(kb):
     assert len(kb.claims()) == 2
 
 
+@pytest.mark.parametrize(("old", "new"), [("be UTC+5", "be UTC-5"), ("be < 5", "be > 5"), ("be in $", "be in €")])
+def test_a_changed_symbol_is_not_more_evidence(kb, old, new):
+    kb.run(said(f"The value must always {old}.", 1), said(f"The value must always {new}.", 2), options=CURATED)
+    assert kb.claim(new)["conflicts_with"] == [kb.claim(old)["id"]]
+
+
+def test_a_pasted_env_file_is_no_knowledge(kb):
+    kb.run(said("here is my .env\nDB_HOST=db\nAWS_REGION=eu-west-1", source="prompt"))
+    assert kb.claims() == []
+
+
 def test_look_alikes_all_stay(kb):
     facts = ["staging uses port 8081", "production uses port 8443", "staging needs the VPN"]
     kb.run(*(said(text, day) for day, text in enumerate(facts, 1)))

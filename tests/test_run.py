@@ -130,6 +130,16 @@ def test_a_project_has_one_name_across_subfolders_and_worktrees(kb):
     assert [row["project"] for row in kb.rows("observations")] == ["clients/shop", "shop", "shop", "shop"]
 
 
+def test_on_another_machine_a_folder_of_projects_is_not_one_project(kb):
+    kb.run(*(said("ok", project=f"/Users/al/code{tail}") for tail in ("", "/shop", "/shop/web", "/ledger")))
+    assert [row["project"] for row in kb.rows("observations")] == ["code", "shop", "shop", "ledger"]
+
+
+def test_an_edited_row_does_not_double_its_evidence(kb):
+    kb.run(said(CENTS, id=1), said(f"{CENTS}\n\nRan the tests.", id=1))
+    assert len(kb.claim("cents")["evidence"]) == 1
+
+
 def test_a_prompt_in_both_history_and_transcript_is_one_observation(kb):
     history, transcript = kb.folder / "history.jsonl", kb.folder / "session.jsonl"
     kb.add({"display": FRIDAY, "timestamp": 1772445601000, "project": "/srv/shop", "pastedContents": {}}, log=history)
@@ -147,7 +157,7 @@ def test_every_format_runs_end_to_end(kb):
 
 
 def test_standard_input(kb):
-    kb("run", "-", stdin=json.dumps(said(CENTS)).encode())
+    assert "-:2" in kb("run", "-", stdin=f'{json.dumps(said(CENTS))}\n{{"cut'.encode()).err
     assert kb.rows("observations")[0]["file"] == "-"
     assert kb.texts() == [CENTS]
 
@@ -185,6 +195,7 @@ def test_why_goes_down_to_file_and_line(shop):
     ("settings", "arguments", "cause"),
     [
         ("", ["missing.jsonl"], "missing.jsonl"),
+        ("", ["~.claude/projects"], "~.claude"),
         ("", [], "kb-distill init"),
         ("", ["-", "--filters", "other"], "filters"),
         ("", ["-", "--since", "last spring"], "last spring"),

@@ -4,6 +4,7 @@ Every repeat in the patterns is bounded or possessive, so that time stays linear
 """
 
 import re
+from functools import lru_cache
 
 from kb_distill.formats.harness import strip_injected
 from kb_distill.records import Observation
@@ -20,6 +21,12 @@ QUOTED = r"""(?P<quote>\\?["'])(?P<secret>(?![$<{])(?:(?!(?P=quote)).){3,500}+)(
 BARE = r"""(?P<secret>(?![$<{\[(=])[^\s"'`]{3,}+)"""
 NOT_CODE = r"(?!(?:true|false|none|null|nil|undefined|str|string|await|new)\b|os\.|process\.|self\.|[\w.]{1,60}+[(\[])"
 LOOKS_RANDOM = r"(?=[^\s]{0,80}?(?:\d[^\s]{0,80}?[a-z]|[a-z][^\s]{0,80}?\d|\w[!@#$%^&*+]|\d{6}))(?=[^\s]{6})"
+IN_KEYS = r"[\w+/!@#$%^&*-]"
+PLAINLY_RANDOM = (
+    rf"(?={IN_KEYS}{{0,60}}?\d[A-Za-z]{{1,12}}\d)"
+    rf"(?:(?={IN_KEYS}{{0,60}}?[a-z])(?={IN_KEYS}{{0,60}}?[A-Z])|(?=[0-9a-f]{{24}}))"
+    rf"(?P<secret>{IN_KEYS}{{8,}}+=*+)(?![.(]\w)"
+)
 
 # Each rule has the lower-case hints that a text must hold before its pattern is tried (or compiled, in a hook).
 PASSWORD_HINTS = ("passw", "passphrase", "_pass", "-pass", "pwd", "contraseña", "senha", "密码", "パスワード")
@@ -30,7 +37,11 @@ TOKEN_PREFIXES = (
     *"sbp_ sb_secret_ sq0atp- sq0csp- GOCSPX- tskey- dckr_pat_ sgamp_".split(),
 )
 RULES: list[tuple[tuple[str, ...], str]] = [
-    (("private key",), r"(?s)(?P<secret>-----BEGIN [A-Z ]{0,30}PRIVATE KEY.*?(?:-----END [A-Z ]{0,50}-----|\Z))"),
+    (
+        ("private key",),
+        r"(?s)(?P<secret>-----BEGIN [A-Z ]{0,30}PRIVATE KEY(?![A-Z ]{0,9}-----[`'\"]? [a-z]{1,12} )"
+        r".*?(?:-----END [A-Z ]{0,50}-----|\Z))",
+    ),
     (
         tuple(prefix.lower() for prefix in TOKEN_PREFIXES),
         rf"(?<![A-Za-z0-9_-])(?P<secret>(?:{'|'.join(map(re.escape, TOKEN_PREFIXES))})"
@@ -65,12 +76,24 @@ RULES: list[tuple[tuple[str, ...], str]] = [
         PASSWORD_HINTS,
         rf"(?i)(?:{PASSWORD})(?:(?: (?:for|of|on|to) [^\n.,]{{1,40}}?)?"
         r"(?: is| was| to| ist| es| é|[:是は为])(?: now)?)? ?"
-        rf"""[`"']?{LOOKS_RANDOM}(?![\w-]{{0,40}}[./(]\w)(?<![a-z_-])(?=[!-~]{{6}}){BARE}""",
+        rf"""[`"']?{LOOKS_RANDOM}(?!argon2|bcrypt|pbkdf2|sha-?\d|base64|[\w-]{{0,40}}[./(]\w)(?<![a-z_-])(?=[!-~]{{6}}){BARE}""",
     ),
     (NAME_HINTS, rf"(?i)(?:secret|token|key)(?: is| was)? `?{LOOKS_RANDOM}(?P<secret>[a-z0-9+/=_-]{{20,}}+)(?![.(]\w)"),
+    (
+        PASSWORD_HINTS,
+        r"""(?:PASSWORD|PASSWD|_PASS)(?:_[A-Z0-9]{1,12})?=(?!\$[{(A-Z_]{2}|<|\d{1,4}\b)(?P<secret>[^\s"'`]{5,}+)""",
+    ),
+    (("@tcp(",), r"\w:(?P<secret>[^\s:]{1,200})@tcp\("),
+    (("password-stdin",), rf"""echo ["']?{BARE}["']? ?\|"""),
+    (("identified by",), rf"(?i)identified by {QUOTED}"),
+    # Whatever the syntax, a string that is plainly random soon after a secret's name.
+    (
+        (*NAME_HINTS, "pw:", "creds", '"auth"'),
+        rf"""(?s)(?i:{SECRET_NAME}|\bpw:|\bcreds\b|key-data|"auth").{{0,45}}?(?<![\w$./\[-]){PLAINLY_RANDOM}""",
+    ),
 ]
 ANY_HINT = tuple({hint for hints, _ in RULES for hint in hints})
-PRIVATE_SPAN = r"(?is)<private>.*?(?:</private>|\Z)"
+PRIVATE_SPAN = r"(?is)(?!(?<=`)<private>`)<private>.*?(?:</private>|\Z)"  # the tag alone, as code, is a mention
 
 
 def redact(text: str) -> str:
@@ -96,14 +119,17 @@ def redact_json(value: object, key: str = "") -> object:
     if isinstance(value, dict):
         return {name: redact_json(item, name) for name, item in value.items()}
     if isinstance(value, list):
-        return [redact_json(item) for item in value]
-    if not isinstance(value, str):
-        return value
-    return MASK if re.search(rf"(?i){SECRET_NAME}$", key) else redact(value)
+        return [redact_json(item, key) for item in value]
+    if isinstance(value, str):
+        return MASK if re.search(rf"(?i){SECRET_NAME}s?$", key) else redact(value)
+    return MASK if type(value) is int and re.search(rf"(?i)(?:{PASSWORD})$", key) else value
 
 
 def clean(observation: Observation) -> None:
     """Leaves in an observation only what may be stored."""
+    observation.project = observation.project and _redacted_name(observation.project)
+    if observation.ref and not observation.ref.isalnum():
+        observation.ref = redact(observation.ref)
     if observation.private:
         blank(observation)
         return
@@ -116,6 +142,9 @@ def clean(observation: Observation) -> None:
         observation.topic = _clipped(observation.topic, MAX_TOOL_TEXT)
     if observation.tags:
         observation.tags = tuple(map(redact, observation.tags))
+
+
+_redacted_name = lru_cache(maxsize=256)(redact)
 
 
 def blank(observation: Observation) -> None:

@@ -78,13 +78,15 @@ def forget(
         plan = forgetting.plan(workspace, targets)
         show("".join(f"{claim.id}  {claim.status:<10}  {claim.text}\n" for claim in plan.claims))
         extent = f"{len(plan.claims)} claim(s) and the text of {len(plan.observations)} observation(s)"
-        if not (plan.claims or plan.observations):
+        if forgetting.is_empty(workspace.db, plan):
             show("Nothing matches.\n")
         elif yes or (sys.stdin.isatty() and typer.confirm(f"Forget {extent} for good?")):
             forgetting.forget(workspace, plan)
             show(f"Forgot {extent}.\n")
         else:
             show(f"Nothing was removed. With --yes this forgets {extent}.\n")
+            return
+        workspace.warnings += forgetting.leftovers(workspace, plan)
 
 
 def restore(

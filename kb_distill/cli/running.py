@@ -87,6 +87,7 @@ def _distil(
     output: str = "text",
 ) -> None:
     from kb_distill import pipeline
+    from kb_distill.manage.forget import forget_turned_private
     from kb_distill.support.sources import find_logs
     from kb_distill.support.workspace import has_ledger, only_run, open_workspace, rehearse
 
@@ -103,6 +104,8 @@ def _distil(
             with _progress(shown=bool(output) and sys.stderr.isatty()) as progress:
                 options = pipeline.Options(progress, reprocess, "delete" if confirm_deletions else "refuse")
                 report = pipeline.run(workspace, logs, options)
+            if not dry_run:
+                forget_turned_private(workspace)
         finally:
             for warning in workspace.warnings:
                 warn(warning)

@@ -39,6 +39,11 @@ def superseded_by(db: Ledger, ids: list[str]) -> list[Claim]:
     return _select(db, f"superseded_by {AMONG}", listed(ids))
 
 
+def pinned_copy(db: Ledger, claim: Claim) -> Claim | None:
+    where = "project IS ? AND status = 'active' AND pinned AND key = ? AND note != ?"
+    return next(iter(_select(db, where, claim.project, text_key(claim.text), claim.note)), None)
+
+
 def in_review(db: Ledger) -> list[Claim]:
     return _select(db, "status = 'review'")
 

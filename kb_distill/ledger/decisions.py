@@ -6,7 +6,7 @@ from kb_distill.capture.redact import redact
 from kb_distill.ledger import claims, conflicts, marks, statements
 from kb_distill.ledger.database import Ledger
 from kb_distill.records import Claim
-from kb_distill.support.keys import text_key
+from kb_distill.support.keys import digest, text_key
 from kb_distill.text.controls import one_line
 
 
@@ -39,16 +39,25 @@ def reword(db: Ledger, claim: Claim, text: str) -> None:
 def reject(db: Ledger, claim: Claim, event: str) -> None:
     claim.status, claim.decided_by = "rejected", "user"
     marks.save(db, _sentences(db, claim), marks.DELETED)
+    keep_history_retired(db, [claim.id])
     claims.save_verdict(db, claim, kept=False)
     claims.save(db, [claim], event)
 
 
+def keep_history_retired(db: Ledger, leaving: list[str]) -> None:
+    """What these claims replaced must not be current again in a ledger that is rebuilt without them."""
+    for predecessor in claims.superseded_by(db, leaving):
+        marks.save(db, _sentences(db, predecessor), marks.DELETED)
+
+
 def bring_back(db: Ledger, claim: Claim, event: str) -> None:
+    marks.clear(db, _sentences(db, claim))
     if claim.status == "rejected":
-        marks.clear(db, _sentences(db, claim))
         claims.save_verdict(db, claim, kept=True)
     claim.pinned |= claim.status == "superseded"  # or the evidence that replaced it would do so again
     claim.status, claim.decided_by = "active", "user"
+    if claim.pinned:
+        marks.save(db, [digest(claim.id)], marks.PINNED)
     claim.superseded_by = claim.superseded_at = None
     claims.save(db, [claim], event)
 

@@ -1,11 +1,12 @@
-"""What is to become of a sentence when a log offers it: stay deleted, stay forgotten, or rejoin a claim."""
+"""Hashes that outlive a claim: sentences that stay deleted or forgotten or rejoin a claim, and pins."""
 
 from collections.abc import Collection, Iterable
 
 from kb_distill.ledger.database import AMONG, Ledger, listed
 from kb_distill.support.keys import digest
 
-DELETED, FORGOTTEN = "deleted", "forgotten"  # any other mark is a claim's id
+LASTING = DELETED, FORGOTTEN, PINNED = "deleted", "forgotten", "pinned"
+TO_FORGET = "to forget"  # an observation that has turned private; any other mark is a claim's id
 
 
 def in_project(project: str | None, text_key: int) -> int:
@@ -25,10 +26,9 @@ def find(db: Ledger, keys: Collection[int]) -> dict[int, str]:
     return dict(db.execute(f"SELECT key, mark FROM marks WHERE key {AMONG}", (listed(keys),)))
 
 
-def removals(db: Ledger) -> dict[int, str]:
-    return dict(db.execute("SELECT key, mark FROM marks WHERE mark IN (?, ?) ORDER BY key", (DELETED, FORGOTTEN)))
+def lasting(db: Ledger) -> dict[int, str]:
+    return dict(db.execute("SELECT key, mark FROM marks WHERE mark IN (?, ?, ?) ORDER BY key", LASTING))
 
 
-def forgotten(db: Ledger) -> set[int]:
-    """The keys of forgotten sentences, and the ids of the observations that held them."""
-    return {key for (key,) in db.execute("SELECT key FROM marks WHERE mark = ?", (FORGOTTEN,))}
+def marked(db: Ledger, mark: str) -> set[int]:
+    return {key for (key,) in db.execute("SELECT key FROM marks WHERE mark = ?", (mark,))}

@@ -6,12 +6,13 @@ import msgspec
 
 from kb_distill.capture.redact import blank
 from kb_distill.errors import UsageError
-from kb_distill.ledger import caches, claims, marks, notes, observations, statements
+from kb_distill.ledger import caches, claims, decisions, marks, notes, observations, statements
 from kb_distill.ledger.database import Ledger, leave_no_trace
 from kb_distill.manage.review import changing
+from kb_distill.pipeline import take_in_captured
 from kb_distill.records import Claim, Statement
 from kb_distill.serve.lookup import find_claim, find_note, find_observation, looks_like_id
-from kb_distill.support.keys import folded, text_key
+from kb_distill.support.keys import folded, observation_id, text_key
 from kb_distill.support.workspace import Workspace
 from kb_distill.text.terms import stems
 from kb_distill.vault.document import parse
@@ -31,6 +32,7 @@ class Plan(NamedTuple):
 def plan(workspace: Workspace, targets: list[str]) -> Plan:
     """Each target is an id, a note's path, or words that the knowledge holds."""
     db, claim_ids, named, phrases = workspace.db, set[str](), set[int](), list[str]()
+    take_in_captured(workspace)
     for target in targets:
         if claim := find_claim(workspace, target):
             claim_ids.add(claim.id)
@@ -67,6 +69,7 @@ def forget(workspace: Workspace, doomed: Plan) -> None:
     with changing(workspace):
         keys = [*(s.key for s in doomed.statements), *(text_key(claim.text) for claim in doomed.claims)]
         marks.save(db, [*keys, *doomed.observations], marks.FORGOTTEN)
+        decisions.keep_history_retired(db, [claim.id for claim in doomed.claims])
         statements.delete(db, doomed.statements)
         claims.delete(db, [claim.id for claim in doomed.claims])
         _blank_observations(workspace, doomed)
@@ -77,10 +80,23 @@ def forget(workspace: Workspace, doomed: Plan) -> None:
     with changing(workspace):
         _remove_shells(workspace, homes)
     leave_no_trace(db, workspace.settings.private_folder)
-    for note in notes.listing(db):
-        path = workspace.root / note.path
-        if path.exists() and _holds(path.read_text("utf-8", errors="replace"), doomed.phrases):
-            workspace.warnings.append(f"{path} still mentions it, in text that is yours to change.")
+
+
+def forget_turned_private(workspace: Workspace) -> None:
+    if turned := marks.marked(workspace.db, marks.TO_FORGET):
+        forget(workspace, plan(workspace, list(map(observation_id, turned))))
+        workspace.warnings.append(f"Forgot {len(turned)} observation(s) that their log now marks as private.")
+
+
+def is_empty(db: Ledger, doomed: Plan) -> bool:
+    former_wordings = any(claims.mentioned_in_events(db, phrase) for phrase in doomed.phrases)
+    return not (doomed.claims or doomed.observations or former_wordings)
+
+
+def leftovers(workspace: Workspace, doomed: Plan) -> list[str]:
+    files = (path for path in sorted(workspace.root.rglob("*.md")) if path.is_file())
+    holding = (path for path in files if _holds(path.read_text("utf-8", errors="replace"), doomed.phrases))
+    return [f"{path} still mentions it, in text that is yours to change." for path in holding]
 
 
 def _blank_observations(workspace: Workspace, doomed: Plan) -> None:

@@ -4,7 +4,6 @@ import os
 import shlex
 import subprocess
 import time
-from pathlib import Path
 from threading import Lock
 from typing import Any, NamedTuple, NoReturn
 from urllib.parse import urlsplit
@@ -14,7 +13,7 @@ import openai
 from kb_distill.capture.redact import redact
 from kb_distill.errors import KbError, UsageError
 from kb_distill.models.budget import Budget, Request, estimate_tokens
-from kb_distill.settings import Settings
+from kb_distill.settings import Settings, expanded
 from kb_distill.text.controls import one_line
 
 OPENAI_HOST = "api.openai.com"
@@ -149,7 +148,7 @@ def _api_key(settings: Settings, trusted: bool) -> str | None:
         if settings.api_key:
             key = settings.api_key
         elif settings.api_key_file:
-            key = Path(settings.api_key_file).expanduser().read_text("utf-8-sig")
+            key = expanded(settings.api_key_file).read_text("utf-8-sig")
         elif settings.api_key_command:
             words = [os.path.expanduser(word) for word in shlex.split(settings.api_key_command)]  # noqa: PTH111
             key = subprocess.run(words, capture_output=True, text=True, check=True, timeout=60).stdout

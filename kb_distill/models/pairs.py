@@ -86,6 +86,8 @@ def _vetoed(a: Terms, b: Terms, same: float, replaces: float) -> tuple[float, fl
     """A merge or a replacement hides a fact, so either needs the words themselves to allow it."""
     if clash(a.scopes, b.scopes):
         return 0.0, 0.0
+    if a.symbols - b.symbols and b.symbols - a.symbols and set(a.numbers) == set(b.numbers):
+        return 0.0, min(same + replaces, UNEXPLAINED)
     if _one_only_adds(a, b):
         return same + replaces, 0.0
     lost, gained = set(a.numbers) - set(b.numbers), set(b.numbers) - set(a.numbers)

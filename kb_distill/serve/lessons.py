@@ -1,16 +1,11 @@
 """Saves one lesson now: it is captured, then judged like any observation."""
 
-from concurrent.futures import ThreadPoolExecutor
-
 from kb_distill.capture.hook import append
 from kb_distill.capture.redact import clean
 from kb_distill.errors import BusyError, UsageError
-from kb_distill.intake import Intake
 from kb_distill.ledger import claims, observations, statements
-from kb_distill.pipeline import local_pass
+from kb_distill.pipeline import local_pass, take_in_captured
 from kb_distill.records import Observation
-from kb_distill.report import Tally
-from kb_distill.support.sources import log_at
 from kb_distill.support.workspace import Workspace
 
 OUTCOMES = {
@@ -25,13 +20,10 @@ OUTCOMES = {
 def save_lesson(workspace: Workspace, text: str, project: str | None, tags: list[str]) -> str:
     if not text.strip():
         raise UsageError("The lesson is empty.")
-    observation, tally = Observation("manual", text, project=project, tags=tuple(tags)), Tally()
+    observation = Observation("manual", text, project=project, tags=tuple(tags))
     clean(observation)
     ref = append(observation, workspace.settings)
-    with ThreadPoolExecutor(1) as executor:
-        Intake(workspace, executor, tally, None).take_in(
-            [log_at(workspace.settings.capture_log.resolve())], 1, lambda _: None
-        )
+    tally = take_in_captured(workspace)
     try:
         local_pass(workspace)
     except BusyError:

@@ -8,6 +8,9 @@ from kb_distill.text.controls import one_line
 
 HOME = re.compile(r"^(?:/home/[^/]+|/Users/[^/]+|/root|[A-Za-z]:/Users/[^/]+)(?=/|$)")
 AGENT_WORKTREE = re.compile(r"/(?:\.[\w-]+/worktrees|\.worktrees)/.*")
+HOLDS_PROJECTS = re.compile(
+    r"(?i)code|src|dev\w*|work|workspaces?|pro[jy]e[ck]t\w*|repos?|git\w*|source|sites|apps|clients|documents|desktop|tmp"
+)
 MAX_NAME = 120
 
 
@@ -51,7 +54,7 @@ def project_name(project: str, names: dict[str, str]) -> str | None:
         return names.get(root)
     # Another machine's folder cannot be inspected: take it for part of a project that is known above it.
     above = next((str(parent) for parent in path.parents if str(parent) in names), None)
-    if above and not confirmed:
+    if above and not confirmed and not HOLDS_PROJECTS.fullmatch(PurePosixPath(above).name):
         return names[above]
     endings = (one_line("/".join(path.parts[-depth:]))[-MAX_NAME:] for depth in range(1, len(path.parts)))
     names[root] = next((name for name in endings if name not in names.values()), one_line(root))

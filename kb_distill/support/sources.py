@@ -12,9 +12,9 @@ from tempfile import NamedTemporaryFile
 from typing import BinaryIO, NamedTuple
 
 from kb_distill.errors import UsageError
-from kb_distill.settings import Settings
+from kb_distill.settings import Settings, expanded
 
-LOG_NAME = re.compile(r"(?i)\.(?:jsonl?|ndjson|db|sqlite3?)(?:[.-][\d-]+)?(?:\.gz|\.zstd?)?$")
+LOG_NAME = re.compile(r"(?i)\.(?:jsonl?|ndjson|db|sqlite3?)(?:[.-][\d-]+)?(?:\.gz|\.zstd?|\.xz|\.bz2)?$")
 SKIPPED_FOLDERS = {".git", ".kb-distill", ".obsidian", "node_modules", ".venv"}
 
 
@@ -36,7 +36,7 @@ def find_logs(named: Sequence[str], settings: Settings, cleanup: ExitStack) -> S
     if settings.scheduler and "-" in named:
         raise UsageError("A cluster's workers cannot read standard input: name a file.")
     for name in named or settings.sources:
-        path = Path(name).expanduser()
+        path = expanded(name)
         if name == "-":
             found.logs.append(_spooled("-", sys.stdin.buffer, cleanup))
         elif path.is_fifo() or path.is_char_device():
@@ -74,5 +74,9 @@ def _logs_at(path: Path, problems: list[str]) -> Iterator[Log]:
 def _spooled(name: str, stream: BinaryIO, cleanup: ExitStack) -> Log:
     spool = cleanup.enter_context(NamedTemporaryFile(prefix="kb-distill-"))  # noqa: SIM115
     shutil.copyfileobj(stream, spool)
+    spool.seek(0)
+    if spool.read(1) == b"{":  # a pipe has ended for good, so a cut-off last line is bad, not still being written
+        spool.seek(0, os.SEEK_END)
+        spool.write(b"\n")
     spool.flush()
     return Log(name, spool.name, piped=True)

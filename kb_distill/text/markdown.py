@@ -7,12 +7,15 @@ from kb_distill.text.controls import one_line
 # A span that opens with = or $= is a query or a script to Obsidian's Dataview, so it is not passed as code.
 CODE = r"(?<![`\\])`(?![ $]*=)[^`]++`(?!`)"
 MENTION = r"(?<![\w`\\])@[\w~./-]*[\w/](?![\w`])"  # an import, to an agent that reads it in its instruction file
-SYNTAX = r"[\\`*\[\]<$^]|(?<![-= ])>|(?<![^\W_])_|_(?![^\W_])|(?<!\w)#|&(?=#?\w+;)|(?<=%)%|(?<==)=|~(?=~)|(?<=~)~|~(?=.{0,400}~)"
+SYNTAX = (
+    r"[\\`*\[\]<$^]|(?<![-= ])>|(?<![^\W_])_|_(?![^\W_])|(?<!\w)#|&(?=#?\w+;)"
+    r"|(?<=%)%|(?<==)=|~(?=~)|(?<=~)~|~(?=.{0,400}~)"
+)
 OPENING = r"^[-+|]|(?<=^\d)[.)](?= )|(?<=^\d\d)[.)](?= )|(?<=^\d{3})[.)](?= )|(?<=^\d{4})[.)](?= )"
 # An identifier, path or pattern reads better as code than full of backslashes.
 BARE_CODE = (
-    r"(?<!\S)(?=[\w./~])(?=[^\s`]{0,80}?(?:[*\\^\[]|\W_|_\W))"  # a word with such a character,
-    r"(?:(?!\]\(|\[\[|%%)[^\s`<]){2,80}?(?=[.,;:]?(?:\s|$))"  # and no link or tag in it
+    r"(?<!\S)(?=[\w./~])(?=[^\s`]{0,80}?(?:[*\\^\[]|(?<!\w)_|_(?!\w)))"
+    r"(?:(?!\]\(|\[\[|%%)[^\s`<]){2,80}?(?=[.,;:]?(?:\s|$))"  # with no link or tag in it
 )
 TO_ESCAPE = rf"(?P<code>{CODE})|(?P<quotable>{MENTION}|{BARE_CODE})|{SYNTAX}|{OPENING}|(?<!\w)@"
 TO_UNESCAPE = r"(?P<code>(?<!\\)`[^`]++`)|\\(?P<escaped>[!-/:-@\[-`{-~])|(?P<entity>&#?\w{1,8};)"

@@ -12,6 +12,7 @@ CJK = "\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
 WORD = re.compile(rf"[{CJK}]+|\d+(?:[.,:]\d+)*|[^\W\d_{CJK}]+(?:['’][a-z]{{1,2}}\b)?|%")
 TOKEN = re.compile(rf"[^\W{CJK}](?:(?:[^\W{CJK}]|[./+#-]){{0,200}}(?:[^\W{CJK}]|[+#]))?")
 SINGLE = re.compile(rf"[{CJK}]|[^\W_{CJK}]+")
+SYMBOL = re.compile(r"[-=]>|<\w+>|([<>=]=*|!==?|[$€£¥]|[-+~^](?=\d))")  # arrows and tags are none
 CAMEL_HUMP = re.compile(r"(?<=[a-z]{2})(?=[A-Z][a-z])")
 IDENTIFIER = re.compile(r"\w[A-Z]|\w[_./]\w\w|^[a-zA-Z]+\d|[+#]$")
 DENIED_SPAN = re.compile(rf"(?=(?:{NEGATION})([^,.;:()]{{1,60}}))")
@@ -29,6 +30,7 @@ class Terms(NamedTuple):
     names: tuple[str, ...]
     numbers: tuple[str, ...]
     amounts: frozenset[tuple[str, str]]  # a number, and the unit or word after it
+    symbols: frozenset[str]  # comparisons, signs and currencies
     scopes: frozenset[Choice]
     values: frozenset[Choice]
     denied: frozenset[str]  # the stems that directly follow a negation
@@ -87,6 +89,7 @@ def terms(text: str) -> Terms:
         names=_names(text),
         numbers=tuple(number for number, _ in amounts),
         amounts=frozenset(amounts),
+        symbols=frozenset(SYMBOL.findall(text)) - {"", "="},
         scopes=frozenset(SCOPE_WORDS[word] for word in every if word in SCOPE_WORDS),
         values=frozenset(VALUE_WORDS[word] for word in every if word in VALUE_WORDS),
         denied=frozenset(item for span in DENIED_SPAN.findall(lowered) for item in stems(span)[:2]),

@@ -15,6 +15,7 @@ from kb_distill.text.markdown import unescaped
 FRONT_MATTER = re.compile(r"\A\s*---[ \t]*\n(.*?\n)?(?:---|\.\.\.)[ \t]*(?:\n|\Z)", re.DOTALL)
 CLAIM_ID = re.compile(r"(?:^|[ \t]|(?<=[\].]))\^(c-[0-9a-f]{10})\b", re.MULTILINE)
 REFERENCE = re.compile(r"`[^`\n]++`|\\?\[\^(?P<label>[\w-]+)\\?\]|\\.")
+WITHDRAWN = re.compile(r"`[^`]++`|\\.|(?P<withdrawn>~~.{1,2000}?~~|%%.{1,2000}?%%)")
 FOOTNOTE = re.compile(r"\\?\[\^([\w-]+)\\?\]: *(.*)")
 LINE_PREFIX = re.compile(r"(?:[ \t>]|[-*+][ \t]|\d{1,9}[.)][ \t])*+")
 CHECKBOX = re.compile(r"\[ ?([^\]\s]?) ?\](?: +|$)")
@@ -34,16 +35,24 @@ class Block:
     label: str | None = None  # of a footnote
     item_end: int | None = None  # where its top-level list item ends, if it opens one
     id: str | None = None
+    children: list["Block"] = field(default_factory=list)
 
     @property
     def prefix(self) -> str:
         return match[0] if (match := LINE_PREFIX.match(self.raw)) else ""
 
     @property
-    def text(self) -> str:
-        """What it says, without list marker, footnote references and id."""
+    def own_text(self) -> str:
+        """What it says, without list marker, footnote references, id, and whatever is struck or commented out."""
         body = re.sub(r"\n[ \t>]*", " ", CLAIM_ID.sub("", self.raw[len(self.prefix) :]))
+        body = WITHDRAWN.sub(lambda match: "" if match["withdrawn"] else match[0], body)
         return redact(unescaped(REFERENCE.sub(lambda match: "" if match["label"] else match[0], body)))
+
+    @property
+    def text(self) -> str:
+        """With what is nested under it, which is often an exception to its rule."""
+        nested = "; ".join(filter(None, (child.own_text for child in self.children)))
+        return f"{self.own_text} ({nested})" if nested else self.own_text
 
     @property
     def references(self) -> list[str]:
@@ -56,9 +65,9 @@ class Block:
     @property
     def is_claim(self) -> bool:
         body = self.raw[len(self.prefix) :]
-        if self.heading or self.label or self.section == HISTORY or body.startswith("~~"):
+        if self.heading or self.label or self.section == HISTORY or re.match(r"~~.*~~ .*replaced \d", body):
             return False
-        return bool(self.text) and bool(self.id or (self.item_end and not NOT_A_CLAIM.match(body)))
+        return bool(self.own_text) and bool(self.id or (self.item_end and not NOT_A_CLAIM.match(body)))
 
 
 @dataclass
@@ -123,8 +132,12 @@ def parse(text: str) -> Document:
             footnotes = [block for block in footnotes if not start < block.start < end]
             document.open_fence |= end - start < 2 or token.markup not in document.lines[end - 1]
     document.blocks = sorted(document.blocks + footnotes, key=lambda block: block.start)
-    section = ""
+    section, item = "", None
     for block in document.blocks:
+        if block.item_end:
+            item = block
+        elif item and block.start < (item.item_end or 0) and not block.id and block.raw[:1].isspace():
+            item.children.append(block)
         block.section = section = heading_text(block).lower() if block.heading else section
     return document
 

@@ -4,7 +4,7 @@ import re
 
 from kb_distill.ledger import claims, decisions, marks, notes
 from kb_distill.records import KINDS, Claim, Kind, Note
-from kb_distill.support.keys import short_id, text_key
+from kb_distill.support.keys import digest, short_id, text_key
 from kb_distill.support.workspace import Workspace
 from kb_distill.text.markdown import unescaped
 from kb_distill.vault.document import Block, Document, heading_text, parse, wording_key
@@ -44,6 +44,7 @@ def apply_edits(workspace: Workspace, survey: Survey) -> None:
         arrivals -= bullets.keys()
         _apply_bullets(workspace, note, documents[note_id], bullets, adopting=note_id not in before)
         _apply_heading(note, documents[note_id], file)
+        _apply_project(workspace, note, file)
     present = {claim_id for note_id in survey.changed for claim_id in records[note_id].shown.claims}
     for note_id, shown in before.items():
         _apply_deletions(workspace, survey, records[note_id], shown - present)
@@ -98,6 +99,9 @@ def _apply_bullets(
         kind = KIND_OF_SECTION.get(bullet.section)
         if not claim and was == wording_key(bullet.text):
             continue  # forgotten or merged, and the file has yet to follow
+        if not claim and bullet.id and marks.find(db, [text_key(bullet.text)]):
+            note.shown.generated += [footnote.key for footnote in _cited(bullet, document)]
+            continue  # forgotten, and back with a stale copy of the file: the next write removes it
         if not claim:
             claim = Claim(claim_id, bullet.text, kind or "discovery", note.project, "active", 1.0, note=note.id)
             _add(workspace, claim, bullet, document, found_again=adopting and bullet.id == claim_id)
@@ -116,16 +120,20 @@ def _apply_bullets(
 
 
 def _add(workspace: Workspace, claim: Claim, bullet: Block, document: Document, found_again: bool) -> None:
-    claim.pinned = claim.placed = True
+    db, claim.pinned, claim.placed = workspace.db, True, True
     if not found_again:
-        claim.decided_by = "user"
-        claims.save(workspace.db, [claim], "you added it")
+        decisions.bring_back(db, claim, "you added it")
         return
     # Its footnotes quote the sentences that it came from, so those rejoin it when the logs are read again.
-    cited = [document.footnotes[label].raw for label in bullet.references if label in document.footnotes]
-    quotes = [quote[1] for footnote in cited if (quote := QUOTE.search(unescaped(footnote)))]
-    marks.save(workspace.db, [marks.in_project(claim.project, text_key(quote)) for quote in quotes], claim.id)
-    claims.save(workspace.db, [claim], "recovered from its note")
+    quotes = [quote[1] for footnote in _cited(bullet, document) if (quote := QUOTE.search(unescaped(footnote.raw)))]
+    marks.save(db, [marks.in_project(claim.project, text_key(quote)) for quote in quotes], claim.id)
+    claim.decided_by = "user" if marks.find(db, [digest(claim.id)]) else "model"
+    claims.save(db, [claim], "recovered from its note")
+
+
+def _cited(bullet: Block, document: Document) -> list[Block]:
+    footnotes = document.footnotes
+    return [footnotes[label] for label in bullet.references if label in footnotes]
 
 
 def _apply_deletions(workspace: Workspace, survey: Survey, note: Note, gone: set[str]) -> None:
@@ -139,5 +147,16 @@ def _apply_deletions(workspace: Workspace, survey: Survey, note: Note, gone: set
         workspace.held.add(note.id)
         return
     for claim in claims.by_id(db, gone).values():
-        if claim.status == "active":
+        if copy := claims.pinned_copy(db, claim):  # a move in two steps: pasted, read, and only then cut
+            decisions.merge(db, claim, copy)
+        elif claim.status == "active":
             decisions.reject(db, claim, f"you deleted it from {note.path} ({note.id})")
+
+
+def _apply_project(workspace: Workspace, note: Note, file: Changed) -> None:
+    project = file.properties.get("project")
+    if project and isinstance(project, str) and project != note.project:
+        note.project, held = project, claims.in_note(workspace.db, note.id)
+        for claim in held:
+            claim.project = project
+        claims.save(workspace.db, held, f"you moved it to the project {project}")

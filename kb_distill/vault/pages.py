@@ -12,6 +12,11 @@ from kb_distill.vault.files import read_text, signature, write_notes
 INDEX, REVIEW = "INDEX", "REVIEW"
 FRONT = "---\ngenerated: kb-distill\n---\n"
 OURS = re.compile(r"""(?m)^"?generated"?: *["']?kb-distill""")
+OUR_SHAPES = re.compile(
+    r"#|- \[.*\]\(.*\)(?: \(\d+\)|, new|, updated)$|- and \d+ more$|\d+ claims? in "
+    r"|  - .*(?:\d{4}-\d\d|undated|would replace)"
+    r"|Nothing is waiting\.$|Your decisions take|Tick to accept|Both are in the notes"
+)
 THEIR_SECTION = "\n## Your notes\n"
 
 
@@ -47,9 +52,11 @@ def write_page(workspace: Workspace, name: str, body: str, claims: dict[str, int
 
 def _their_text(old: str, shown: Shown) -> str:
     top, _, section = old.partition(THEIR_SECTION)
-    if digest(top) == shown.checksum or not shown.checksum:  # with a lost ledger, only their section can be told apart
+    if digest(top) == shown.checksum:
         return section.strip("\n")
     document, generated = parse(top), set(shown.generated)
+    if not shown.checksum:  # with a lost ledger, our lines can be told only by their shape
+        generated = {block.key for block in document.blocks if block.id or OUR_SHAPES.match(block.raw)}
     ours = {n for b in document.blocks if b.id in shown.claims or b.key in generated for n in range(b.start, b.end)}
     strays = "\n".join(line for n, line in enumerate(document.lines) if n not in ours)
     return "\n\n".join(filter(None, (section.strip("\n"), re.sub(r"\n{3,}", "\n\n", strays).strip("\n"))))

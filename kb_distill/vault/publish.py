@@ -12,9 +12,9 @@ from kb_distill.records import Note, Shown
 from kb_distill.support.templating import render
 from kb_distill.support.workspace import Workspace
 from kb_distill.vault.files import read_text, signature, write_notes
+from kb_distill.vault.lasting import export_marks
 from kb_distill.vault.pages import INDEX, REVIEW, page_record, write_page
 from kb_distill.vault.queue import write_queue
-from kb_distill.vault.removals import export_removals
 
 NOTES_AT_ONCE = 500
 LISTED_CHANGES = 20
@@ -30,7 +30,7 @@ def publish(workspace: Workspace) -> None:
         _write(workspace, stale[start : start + NOTES_AT_ONCE], listing)
     write_queue(workspace)
     _write_index(workspace)
-    export_removals(workspace)
+    export_marks(workspace)
 
 
 def _writable(workspace: Workspace) -> list[Note]:

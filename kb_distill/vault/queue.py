@@ -1,5 +1,6 @@
 """The review queue: what waits for a decision, and REVIEW.md, where a tick, an edit or a deletion makes one."""
 
+import re
 import time
 from typing import NamedTuple
 
@@ -12,7 +13,7 @@ from kb_distill.support.templating import render
 from kb_distill.support.workspace import Workspace
 from kb_distill.vault.document import CHECKBOX, parse, wording_key
 from kb_distill.vault.files import read_text, signature
-from kb_distill.vault.pages import REVIEW, write_page
+from kb_distill.vault.pages import REVIEW, page_record, write_page
 from kb_distill.vault.survey import CONFLICT_MARKER
 
 
@@ -65,9 +66,8 @@ def write_queue(workspace: Workspace) -> None:
 
 
 def read_decisions(workspace: Workspace) -> None:
-    db = workspace.db
-    page = notes.by_id(db, [REVIEW]).get(REVIEW)
-    if not page or (seen := signature(workspace.root / page.path)) == page.signature:
+    db, page = workspace.db, page_record(workspace, REVIEW)
+    if (seen := signature(workspace.root / page.path)) == page.signature:
         return
     try:
         text = read_text(workspace.root / page.path) if seen else ""
@@ -77,23 +77,32 @@ def read_decisions(workspace: Workspace) -> None:
         workspace.held.add(REVIEW)
         workspace.problem(f"Left {workspace.root / page.path} alone: it is unreadable or has conflict markers.")
         return
-    if text.strip():  # removing the whole file decides nothing
-        lines = {block.id: block.text for block in parse(text).blocks if block.id}
-        for claim_id, was in page.shown.claims.items():
-            if claim := claims.by_id(db, [claim_id]).get(claim_id):
-                page.shown.claims[claim_id] = _decide(db, claim, lines.get(claim_id), was)
+    by_wording = {abs(key): claim_id for claim_id, key in page.shown.claims.items()}
+    lines = {
+        block.id or by_wording.get(wording_key(_unboxed(block.own_text)), ""): block.own_text
+        for block in parse(text).blocks
+        if block.id or block.item_end
+    }
+    if not page.shown.checksum:  # a rebuilt ledger knows nothing of this file, so only ticks can be trusted
+        for listed in claims.by_id(db, lines).values():
+            if listed.status == "review" and re.match(r"\[[xX]\]", lines[listed.id]):
+                decisions.accept(db, listed)
+        return
+    for claim_id, was in page.shown.claims.items() if text.strip() else ():  # removing the file decides nothing
+        if claim := claims.by_id(db, [claim_id]).get(claim_id):
+            page.shown.claims[claim_id] = _decide(db, claim, lines.get(claim_id, ""), was)
     page.signature = seen
     notes.save(db, [page])
 
 
-def _decide(db: Ledger, claim: Claim, line: str | None, was: int) -> int:
+def _unboxed(line: str) -> str:
+    return line[box.end() :] if (box := CHECKBOX.match(line)) else line
+
+
+def _decide(db: Ledger, claim: Claim, line: str, was: int) -> int:
     """Acts on one line and returns its new state, so that reading it again decides nothing twice."""
-    box = CHECKBOX.match(line or "")
-    text = (line or "")[box.end() if box else 0 :]
-    ticked, gone = (
-        bool(box and box[1] not in ("", "-")),
-        not text or text.startswith("~~") or bool(box and box[1] == "-"),
-    )
+    text, mark = _unboxed(line), box[1] if (box := CHECKBOX.match(line)) else ""
+    ticked, gone = mark not in ("", "-"), not text or mark == "-"
     key = wording_key(text)
     state = 0 if gone else -key if ticked else key
     if state == was:

@@ -15,6 +15,7 @@ from kb_distill.text.markdown import escaped
 from kb_distill.vault.document import (
     CLAIM_ID,
     FRONT_MATTER,
+    HISTORY,
     REFERENCE,
     Block,
     Document,
@@ -50,12 +51,14 @@ def updated_note(
     active = {claim.id: claim for claim in claims if claim.status == "active"}
     history = {claim.id: str(macros("lines.md").history(claim)) for claim in claims if claim.status == "superseded"}
     document = parse(text)
-    bullets = bullets_by_claim(document, note, set())
+    struck = {b.id: b for b in document.blocks if b.id and b.id in active and b.section != HISTORY}  # and restored
+    bullets = struck | bullets_by_claim(document, note, set())
     footnotes = Footnotes(document, note.shown, {id_: sources_of(c, evidence[id_]) for id_, c in active.items()})
     links = _related_line(note, related)
     generated = [*footnotes.wanted, *map(line_key, history.values()), *([line_key(links)] if links else [])]
 
     replacements = {b.start: _revised(b, active.get(id_), footnotes) for id_, b in bullets.items()}
+    replacements |= {child.start: None for id_, b in bullets.items() if id_ not in active for child in b.children}
     replacements |= {block.start: None for block in footnotes.unwanted(bullets)}
     for block in document.blocks:
         if block.key in note.shown.generated and block.start not in replacements and not block.label:

@@ -12,7 +12,10 @@ from kb_distill.ledger.notes import Listing
 from kb_distill.support.workspace import Workspace
 from kb_distill.vault.files import read_text, signature
 
-NOTE_ID = re.compile(r"""\A\s*---\s*$(?:(?!^---).)*?^"?id"?: *["']?(n-[0-9a-f]{10})\b""", re.DOTALL | re.MULTILINE)
+# In the front matter, or in the heading that a formatter which knows no front matter makes of it.
+NOTE_ID = re.compile(
+    r"""\A\s*(?:---|_+)\s*$(?:(?!^---|^# ).)*?^(?:## )?"?id"?: *["']?(n-[0-9a-f]{10})\b""", re.DOTALL | re.MULTILINE
+)
 CONFLICT_MARKER = re.compile(r"^(?:<{7}|>{7})(?: |$)", re.MULTILINE)
 ANY_CLAIM_ID = re.compile(r"\^(c-[0-9a-f]{10})")
 

@@ -20,8 +20,8 @@ Vanished = Literal["refuse", "delete", "rewrite"]
 
 def read_edits(workspace: Workspace, vanished: Vanished = "refuse") -> None:
     """The caller is the only writer. `vanished` says what a mass disappearance of notes means."""
+    from kb_distill.vault.lasting import export_marks, import_marks
     from kb_distill.vault.queue import read_decisions
-    from kb_distill.vault.removals import export_removals, import_removals
     from kb_distill.vault.survey import survey_notes
 
     db = workspace.db
@@ -32,7 +32,7 @@ def read_edits(workspace: Workspace, vanished: Vanished = "refuse") -> None:
     if vanished == "refuse" and not survey.blind_spots:
         _refuse_mass_deletion(workspace, listing, len(survey.missing))
     with transaction(db):
-        import_removals(workspace)
+        import_marks(workspace)
         if vanished == "rewrite":
             _start_afresh(workspace, survey.missing)
             survey.missing = []
@@ -42,7 +42,7 @@ def read_edits(workspace: Workspace, vanished: Vanished = "refuse") -> None:
             apply_edits(workspace, survey)
         read_decisions(workspace)
     if not workspace.rehearsal:
-        export_removals(workspace)
+        export_marks(workspace)
 
 
 def _refuse_mass_deletion(workspace: Workspace, listing: list[Listing], missing: int) -> None:
