@@ -6,19 +6,21 @@ A refusal costs only polish, since the source's own sentence stays, so every che
 import re
 from collections.abc import Callable, Mapping, Sequence
 from difflib import get_close_matches
+from functools import cache
 
 from kb_distill.capture.redact import redact
 from kb_distill.records import Draft, Statement
 from kb_distill.support.dates import day
 from kb_distill.support.keys import folded
 from kb_distill.text.controls import one_line
-from kb_distill.text.terms import Terms, stems, terms
+from kb_distill.text.lexicon import lexicon
+from kb_distill.text.terms import Terms, stem, stems, terms
 from kb_distill.text.vocabulary import ABSOLUTES, CONDITIONS
 from kb_distill.text.wording import without_chatter
 
 NEAR = 0.8  # cosine
 MOST_LOST_WORDS = 0.2  # a share of the content words
-MAX_TITLE = 60
+MAX_TITLE, MOST_TITLE_WORDS = 60, 6
 PIVOT = re.compile(r"\b(over|than|instead of|before|after|from|into|because|if|unless|until)\b(?=(.{1,60}))")
 Nearness = Callable[[str, str], float]
 
@@ -62,11 +64,17 @@ def _departure(text: str, evidence: str) -> str | None:
 
 def _as_in(item: str, said: set[str]) -> str:
     """The source's word for this one, if the draft only mends a typo or spells out an abbreviation."""
-    if item in said or len(item) < 4:
+    if item in said or item not in _known_stems():
         return item
     alike = sorted(word for word in said if word[0] == item[0] and word.isalpha())
     shortened = [word for word in alike if len(word) > 2 and item.startswith(word)]
-    return next(iter(shortened or get_close_matches(item, alike, 1, 0.8)), item)
+    misspelled = [word for word in alike if word not in _known_stems()]
+    return next(iter(shortened or get_close_matches(item, misspelled, 1, 0.8)), item)
+
+
+@cache
+def _known_stems() -> set[str]:
+    return set(map(stem, lexicon().nouns))
 
 
 def _in_order(items: Sequence[str]) -> list[str]:
@@ -100,7 +108,8 @@ def is_supported_title(title: str, texts: Sequence[str]) -> bool:
         0 < len(title) <= MAX_TITLE and title[0].isalnum() and title == one_line(redact(title)) and ".." not in title
     )
     invented = [item for item in own if item not in known]
-    return plain and bool(own) and len(invented) <= min(1, len(own) - 1) and all(item.isalpha() for item in invented)
+    brief = len(title.split()) <= MOST_TITLE_WORDS and title[-1:] not in ".!?"
+    return plain and brief and bool(own) and len(invented) <= min(1, len(own) - 1) and all(item.isalpha() for item in invented)
 
 
 def agree(first: str, second: str) -> bool:

@@ -58,6 +58,8 @@ def test_a_faithful_rewrite_and_title_are_used_once(kb, llm):
         (LIMIT, LIMIT.replace("uploads", "downloads")),
         (LIMIT, LIMIT.replace("resizing", "ImageMagick resizing")),
         (FRIDAY, FRIDAY.replace("never ", "")),
+        (EXIF, EXIF.replace("portraits", "portriats")),
+        ("Retries must always be < 5.", "Retries must always be > 5."),
         (EXIF, EXIF.replace("before", "after")),
         ("We moved the cache from Redis to Valkey.", "We moved the cache from Valkey to Redis."),
         (
@@ -76,6 +78,12 @@ def test_the_verifier_refuses_what_the_evidence_does_not_say(kb, llm, source, dr
     llm.rewrite = lambda _: draft
     report = kb.run(said(source), options=[*llm.options, *CURATED])
     assert (kb.texts(), report["llm_refused"]) == ([source], 1)
+
+
+def test_a_typo_may_be_mended(kb, llm):
+    llm.rewrite = lambda _: BUCKET
+    kb.run(said(BUCKET.replace("location", "locaton")), options=llm.options)
+    assert kb.texts() == [BUCKET]
 
 
 def test_a_citation_that_was_not_offered_is_refused(kb, llm):

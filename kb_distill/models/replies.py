@@ -11,8 +11,9 @@ def record(**properties: dict[str, Any]) -> dict[str, Any]:
     return {"type": "object", "properties": properties, "required": list(properties), "additionalProperties": False}
 
 
-def array(item: dict[str, Any], most: int) -> dict[str, Any]:
-    return {"type": "array", "items": item, "maxItems": most}
+def array(item: dict[str, Any], least: int, most: int) -> dict[str, Any]:
+    """With no lower bound, a small model answers the first item and stops."""
+    return {"type": "array", "items": item, "minItems": least, "maxItems": most}
 
 
 def one_of(choices: list[str]) -> dict[str, Any]:

@@ -10,6 +10,7 @@ from kb_distill.refine import gate
 from kb_distill.support.workspace import Workspace
 from kb_distill.synthesize import Part
 
+SECONDED = 0.35  # the least local score that the LLM's word can make active: small models call anything lasting
 SETTLED_TITLE = 10**6  # as a note's `titled_at`, so that nothing retitles it
 
 
@@ -35,7 +36,7 @@ class Answers:
                 continue
             spoken = any(statement.source != "tool" for statement in evidence[claim.id])
             against_user = any(rival.pinned for rival in claims.by_id(self.db, disputed[claim.id]).values())
-            if verdict == "lasting" and spoken and not against_user:
+            if verdict == "lasting" and claim.score >= SECONDED and spoken and not against_user:
                 claim.status = "active"
             elif verdict == "passing" and not against_user:
                 claim.status = "weak"

@@ -21,7 +21,7 @@ def pairs_request(pairs: list[tuple[Claim, Claim]]) -> Request:
 
 def _request(prompt: str, count: int, choices: list[str]) -> Request:
     verdict = record(item=one_of([f"S{n}" for n in range(1, count + 1)]), verdict=one_of(choices))
-    return Request(prompt, record(verdicts=array(verdict, count)), 16 * count + 10)
+    return Request(prompt, record(verdicts=array(verdict, count, count)), 16 * count + 10)
 
 
 def read_verdicts(reply: str, count: int, choices: list[str]) -> dict[int, str]:
