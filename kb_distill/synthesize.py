@@ -49,7 +49,9 @@ def rewrite_request(parts: list[Part]) -> Request:
     numbered = _numbered(parts)
     labels = [label for claims in numbered.values() for label, _ in claims]
     claim = record(source=one_of(labels), text=TEXT)
-    note = record(note=one_of(list(numbered)), title=TEXT, claims=array(claim, 1, max(len(part.claims) for part in parts)))
+    note = record(
+        note=one_of(list(numbered)), title=TEXT, claims=array(claim, 1, max(len(part.claims) for part in parts))
+    )
     prompt = render("rewrite.prompt", notes=numbered)
     return Request(prompt, record(notes=array(note, len(parts), len(parts))), sum(map(cost, parts)) + 10)
 

@@ -109,7 +109,13 @@ def is_supported_title(title: str, texts: Sequence[str]) -> bool:
     )
     invented = [item for item in own if item not in known]
     brief = len(title.split()) <= MOST_TITLE_WORDS and title[-1:] not in ".!?"
-    return plain and brief and bool(own) and len(invented) <= min(1, len(own) - 1) and all(item.isalpha() for item in invented)
+    return (
+        plain
+        and brief
+        and bool(own)
+        and len(invented) <= min(1, len(own) - 1)
+        and all(item.isalpha() for item in invented)
+    )
 
 
 def agree(first: str, second: str) -> bool:

@@ -17,7 +17,8 @@ from kb_distill.support.workers import in_parallel
 from kb_distill.text.terms import Terms, terms
 
 DIFFERENT, SAME, REPLACES = range(3)
-SURELY_DIFFERENT = 0.9  # by the first stage
+SURELY_DIFFERENT = 0.8  # by the first stage
+SURELY_RELATED = 0.97
 PAIRS_AT_ONCE = 4_000
 UNEXPLAINED = 0.5  # the most that a relation can score if the words do not bear it out
 
@@ -49,7 +50,9 @@ class PairModel:
     def chances(self, rows: Floats, texts: list[tuple[str, str]]) -> Floats:
         first = first_stage(self.weights, rows)
         chances = softmax(first)
-        if open_rows := np.flatnonzero(chances[:, DIFFERENT] < SURELY_DIFFERENT).tolist():
+        if open_rows := np.flatnonzero(
+            (chances[:, DIFFERENT] < SURELY_DIFFERENT) & (chances.max(axis=1) < SURELY_RELATED)
+        ).tolist():
             second = np.array(in_parallel(lambda row: relation_logits(*texts[row]), open_rows))
             chances[open_rows] = softmax(
                 blend_inputs(first[open_rows], second) @ self.weights["blend"] + self.weights["blend_bias"]
