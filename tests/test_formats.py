@@ -187,6 +187,32 @@ def test_hook_written_logs():
     assert said(fixture("homunculus")) == [("prompt", "Keep the menu in one file."), ("Edit", "menu.py")]
 
 
+def test_homunculus_keeps_answers_and_drops_a_torn_sentence():
+    asked = {"type": "tool", "tool": "AskUserQuestion", "input": {"answers": {"Which one?": "Always pnpm"}}}
+    torn = {"type": "prompt", "prompt": ("Fix menu.py. Never deploy" + " on a Friday" * 50)[:500]}
+    assert said(read(asked, torn)) == [("prompt", "Always pnpm"), ("prompt", "Fix menu.py.")]
+
+
+def test_ecc_input_is_read_up_to_its_cut_and_placeholders_are_no_names():
+    given = json.dumps({"replace_all": False, "file_path": "menu.py", "old_string": "é" * 2000})
+    for end in range(5000, 5006):
+        start = {"event": "tool_start", "tool": "Edit", "input": given[:end]}
+        [found] = read(start | {"session": "unknown", "project_name": "global"})
+        assert (found.content, found.session, found.project) == ("menu.py", None, None)
+
+
+@pytest.mark.parametrize("relations", [[{"source": "ana", "target": "oven"}], {"added_entities": []}])
+def test_mem0_results_as_its_plugin_and_graph_store_give_them(tmp_path, relations):
+    kept = {"memory": "Bakes at dawn", "app_id": "bakery", "metadata": {"status": "processed"}}
+    pages = [
+        {"results": [kept, {"memory": "Bakes at noon", "event": "DELETE"}], "relations": relations},
+        {"count": 0, "next": None, "previous": None, "results": []},
+    ]
+    (log := tmp_path / "mem0.json").write_text("\n".join(map(json.dumps, pages)))
+    chunk = read_chunk(log, Cursor(), {})
+    assert ([(o.content, o.project) for o in chunk.observations], chunk.unknown) == ([("Bakes at dawn", "bakery")], 0)
+
+
 def test_claude_mem():
     found = fixture("claude-mem")
     assert said(found) == [

@@ -3,7 +3,7 @@
 from typing import Any
 
 from kb_distill.formats.origin import stamp
-from kb_distill.formats.prompts import answers, prompt
+from kb_distill.formats.prompts import answered, prompt
 from kb_distill.formats.state import State
 from kb_distill.formats.tools import tool_call
 from kb_distill.formats.values import Record, first, fold, text
@@ -37,7 +37,7 @@ def _said_or_done(record: Record) -> list[Observation]:
         return [Observation("turn", closing)]
     if event not in ("PostToolUse", None):
         return []  # a call that is only proposed may never run, and would count twice if it did
-    chosen = fold(record.get("toolresponse")).get("answers")
-    if record.get("toolname") == "AskUserQuestion" and type(chosen) is dict:
-        return answers({text(question): text(answer) for question, answer in chosen.items()})
-    return tool_call(record.get("toolname"), record.get("toolinput"), record.get("tooluseid"))
+    tool = record.get("toolname")
+    return answered(tool, record.get("toolresponse")) or tool_call(
+        tool, record.get("toolinput"), record.get("tooluseid")
+    )

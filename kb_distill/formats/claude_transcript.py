@@ -114,5 +114,5 @@ def _said_in_result(result: Record, state: State) -> list[Observation]:
     if output.startswith(ANSWERS) and not is_recent_call(state, name(result.get("tooluseid"))):
         listed = output.partition('"')[2].rpartition('"')[0]
         pairs = (pair.partition('"="') for pair in listed.split('", "'))
-        return answers({text(question): text(answer) for question, _, answer in pairs})
+        return answers({question: answer for question, _, answer in pairs})
     return []

@@ -1,12 +1,9 @@
 """everything-claude-code's observations: the start and end of each tool call, and no prose."""
 
-import re
-
-from kb_distill.formats.jsontext import embedded
 from kb_distill.formats.origin import stamp
 from kb_distill.formats.state import State, is_recent_call, remember_call
 from kb_distill.formats.tools import tool_call
-from kb_distill.formats.values import Record, first, name
+from kb_distill.formats.values import Record, first, name, text
 from kb_distill.records import Observation
 
 
@@ -25,14 +22,16 @@ def read(record: Record, state: State) -> list[Observation]:
         tool_call(tool, _arguments(record.get("input"))),
         "ecc",
         ts=record.get("timestamp"),
-        session=record.get("session"),
-        project=first(record, ("cwd", "projectname")),
+        session=None if record.get("session") == "unknown" else record.get("session"),
+        project=None if (project := first(record, ("cwd", "projectname"))) == "global" else project,
     )
 
 
 def _arguments(given: object) -> object:
-    """Input is JSON cut at a fixed length, which leaves its first value readable."""
-    arguments = embedded(given)
-    if type(arguments) is str and (opening := re.match(r'\{"\w+": ?"(?:[^"\\]|\\[^u]|\\u\w{4})*+', arguments)):
-        return embedded(opening[0] + '"}')
-    return arguments
+    """Input is JSON in a string, cut at a fixed length."""
+    from jiter import from_json
+
+    try:
+        return from_json(text(given).encode(), partial_mode="trailing-strings")
+    except ValueError:
+        return given

@@ -5,9 +5,10 @@ from collections.abc import Iterable, Iterator
 from kb_distill.formats.values import Record, first, fold, name, objects
 
 TABLES = (
-    *("observations", "summaries", "prompts", "entities", "relations"),
+    *("observations", "summaries", "prompts", "entities"),
     *("results", "memories", "entries", "records", "learnings", "lessons"),
 )
+BESIDE_TABLES = ("relations", "count", "next", "previous")  # a graph's edges, and an API's paging
 SESSION_KEYS = ("contentsessionid", "claudesessionid")
 
 
@@ -16,7 +17,7 @@ def is_export(record: Record) -> bool:
     if not tables or "content" in record:
         return False
     if not any(tables):
-        return "sessions" in record or all(key in TABLES for key in record)
+        return "sessions" in record or all(key in TABLES + BESIDE_TABLES for key in record)
     return all(rows is None or (type(rows) is list and all(type(row) is dict for row in rows)) for rows in tables)
 
 

@@ -21,7 +21,7 @@ WHOLE_TEXTS = ("content", "text")
 # Text that is split over fields, in reading order, with the words that tie a field to the ones before it.
 PARTS = {
     **dict.fromkeys(("summary", "pattern", "problem", "errormessage", "finding", "decision", "description"), ""),
-    **dict.fromkeys(("lesson", "learning", "insight", "detail", "details"), ""),
+    **dict.fromkeys(("lesson", "learning", "insight", "note", "detail", "details"), ""),
     "rationale": "Why: ",
     **dict.fromkeys(("cause", "rootcause"), "Cause: "),
     **dict.fromkeys(("resolution", "solution", "fix"), "Fix: "),

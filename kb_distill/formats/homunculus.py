@@ -1,11 +1,15 @@
 """The homunculus plugin's observations: prompts and tool calls."""
 
+import re
+
 from kb_distill.formats.origin import stamp
-from kb_distill.formats.prompts import prompt
+from kb_distill.formats.prompts import answered, prompt
 from kb_distill.formats.state import State
 from kb_distill.formats.tools import tool_call
 from kb_distill.formats.values import Record, first, text
 from kb_distill.records import Observation
+
+CUT_LENGTHS = range(497, 504)  # it keeps 500 bytes of a prompt, give or take a torn character
 
 
 def matches(record: Record) -> bool:
@@ -14,11 +18,21 @@ def matches(record: Record) -> bool:
 
 
 def read(record: Record, state: State) -> list[Observation]:
-    is_prompt = record["type"] == "prompt"
+    if record["type"] == "prompt":
+        found = prompt(_whole_sentences(text(record["prompt"])))
+    else:
+        found = answered(record["tool"], record["input"]) or tool_call(record["tool"], record["input"])
     return stamp(
-        prompt(text(record["prompt"])) if is_prompt else tool_call(record["tool"], record["input"]),
+        found,
         "homunculus",
         ts=first(record, ("timestamp", "ts")),
         session=first(record, ("session", "sessionid")),
         project=first(record, ("cwd", "project")),
     )
+
+
+def _whole_sentences(typed: str) -> str:
+    """Half a sentence may have lost the condition that it ended with."""
+    if len(typed.encode()) not in CUT_LENGTHS:
+        return typed
+    return typed[: max((end.end() for end in re.finditer(r"[.!?](?!\S)|[\n。！？]", typed)), default=0)].strip()

@@ -3,6 +3,7 @@
 import re
 
 from kb_distill.formats.harness import is_injected, strip_injected
+from kb_distill.formats.values import fold, name, text
 from kb_distill.records import Observation
 
 _slash_command = re.compile(r"/[\w:-]+(?:\s+|$)")
@@ -18,6 +19,12 @@ def prompt(typed: str) -> list[Observation]:
     return [Observation("prompt", words, injected=is_injected(words))] if words else []
 
 
-def answers(chosen: dict[str, str]) -> list[Observation]:
-    """Replies to the agent's questions. The question is the agent's wording, so it is only the topic."""
-    return [Observation("prompt", answer, topic=question or None) for question, answer in chosen.items() if answer]
+def answers(chosen: object) -> list[Observation]:
+    """Replies to the agent's questions, by question. That is the agent's wording, so it is only the topic."""
+    pairs = chosen.items() if type(chosen) is dict else ()
+    return [Observation("prompt", text(answer), topic=name(question)) for question, answer in pairs if text(answer)]
+
+
+def answered(tool: object, payload: object) -> list[Observation]:
+    """The replies in a hook's record of a tool call, if it was a question."""
+    return answers(fold(payload).get("answers")) if tool == "AskUserQuestion" else []
