@@ -16,12 +16,13 @@ from kb_distill.formats.log import Chunk
 from kb_distill.ledger import caches, logs, marks, observations, statements
 from kb_distill.ledger.database import Ledger, transaction
 from kb_distill.load import Position, Repeats
+from kb_distill.pending import changed_logs
 from kb_distill.records import REVIEW, Judged, Statement
 from kb_distill.report import Tally
 from kb_distill.settings import Settings
 from kb_distill.support.projects import project_name
-from kb_distill.support.sources import Log
-from kb_distill.support.workers import ahead
+from kb_distill.support.sources import Log, log_at
+from kb_distill.support.workers import ahead, open_executor
 from kb_distill.support.workspace import Workspace
 
 TASK_SIZE = 100  # observations for the models
@@ -85,9 +86,7 @@ class Intake:
         self.workspace, self.executor, self.tally, self.since = workspace, executor, tally, since
         self.db, self.settings = workspace.db, workspace.settings.for_workers()
 
-    def take_in(self, found: list[Log], workers: int, progress: Callable[[int], None]) -> None:
-        seen = logs.signatures(self.db)
-        changed = [(log, now) for log in found if (now := load.log_signature(log, self.settings)) != seen.get(log.name)]
+    def take_in(self, changed: list[tuple[Log, str]], workers: int, progress: Callable[[int], None]) -> None:
         started = ahead(((log, now, *self._start(log)) for log, now in changed), workers)
         for step in ahead(chain.from_iterable(self._steps(*log) for log in started), workers):
             judged = collect(self.workspace, step.judged, step.judgements)
@@ -141,6 +140,15 @@ class Intake:
             self.workspace.warnings.append(f"Skipped {len(bad_lines) - NAMED_BAD_LINES} more bad lines in {log.name}.")
         if trouble:
             self.workspace.problem(trouble)
+
+
+def take_in_captured(workspace: Workspace) -> Tally:
+    """Reads what hooks have logged, without waiting for a run."""
+    tally, log = Tally(), workspace.settings.capture_log
+    changed = changed_logs(workspace, [log_at(log.resolve())] * log.exists())
+    with open_executor(None) as (executor, workers):
+        Intake(workspace, executor, tally, None).take_in(changed, workers, lambda _: None)
+    return tally
 
 
 def _unknown_shape(log: Log, count: int, keys: list[str]) -> str:

@@ -6,20 +6,16 @@ from pathlib import Path
 import msgspec
 from msgspec import Struct, field
 
-from kb_distill import __version__
 from kb_distill.capture.filters import RecentTopics
 from kb_distill.capture.redact import clean
 from kb_distill.formats.log import Chunk, Cursor, read_chunk
 from kb_distill.ledger import logs, marks, observations
-from kb_distill.ledger.database import Ledger, get_meta, set_meta, transaction
+from kb_distill.ledger.database import Ledger
 from kb_distill.records import Judged, Observation
 from kb_distill.settings import Settings
-from kb_distill.support.dates import moment
 from kb_distill.support.keys import digest, text_key
 from kb_distill.support.projects import repository_keeping
 from kb_distill.support.sources import Log
-from kb_distill.support.workspace import Workspace
-from kb_distill.vault.files import signature
 
 AGENT_FORMATS = {"claude-history", "claude-transcript", "claude-hook", "codex-history", "codex-rollout"}
 SAME_MOMENT = 300  # seconds between two agents' records of one prompt
@@ -47,23 +43,6 @@ class Repeats(Struct):
         seen = self.timeless if ts is None else self.at_ts
         seen[identity] += 1
         return seen[identity]
-
-
-def horizon(workspace: Workspace) -> float | None:
-    """The time before which nothing is read. `--since` holds for later runs too, until another is given."""
-    db, since = workspace.db, workspace.settings.since
-    if since and since != get_meta(db, "since_given"):
-        with transaction(db):
-            set_meta(db, "since_given", since)
-            set_meta(db, "since", moment(since))
-            logs.rewind_all(db)
-    stored: float | None = get_meta(db, "since")
-    return stored
-
-
-def log_signature(log: Log, settings: Settings) -> str:
-    """Unchanged while there is nothing new to read, and no new way to read it."""
-    return f"{digest(signature(log.path), signature(f'{log.path}-wal'), settings.fields, __version__):x}"
 
 
 def stored_position(db: Ledger, log: Log) -> Position:

@@ -3,15 +3,12 @@
 from collections.abc import Callable
 from typing import NamedTuple
 
-from kb_distill import reprocess
-from kb_distill.intake import Intake
 from kb_distill.ledger import caches, claims, statements
 from kb_distill.ledger.database import transaction
-from kb_distill.load import horizon
+from kb_distill.pending import changed_logs, horizon
 from kb_distill.records import Statement
 from kb_distill.report import RunReport, Tally
-from kb_distill.support.sources import Log, log_at
-from kb_distill.support.workers import open_executor
+from kb_distill.support.sources import Log
 from kb_distill.support.workspace import Workspace, only_writer
 from kb_distill.vault.publish import publish
 from kb_distill.vault.queue import read_decisions, trim_queue
@@ -30,10 +27,7 @@ def run(workspace: Workspace, logs: list[Log], options: Options) -> RunReport:
     settings, tally = workspace.settings, Tally()
     with only_writer(workspace):
         read_edits(workspace, options.vanished)
-    with open_executor(settings.scheduler) as (executor, workers):
-        if options.reprocess:
-            reprocess.judge_again(workspace, executor, options.progress("Judging again"))
-        Intake(workspace, executor, tally, horizon(workspace)).take_in(logs, workers, options.progress("Reading"))
+    _take_in(workspace, logs, tally, options)
     options.progress("Writing notes")
     tally.kept_deleted = local_pass(workspace)
     if settings.model:
@@ -43,14 +37,18 @@ def run(workspace: Workspace, logs: list[Log], options: Options) -> RunReport:
     return tally.report(workspace)
 
 
-def take_in_captured(workspace: Workspace) -> Tally:
-    """Reads what hooks have logged, without waiting for a run."""
-    tally, log = Tally(), workspace.settings.capture_log
-    with open_executor(None) as (executor, workers):
-        Intake(workspace, executor, tally, None).take_in(
-            [log_at(log.resolve())] * log.exists(), workers, lambda _: None
-        )
-    return tally
+def _take_in(workspace: Workspace, logs: list[Log], tally: Tally, options: Options) -> None:
+    since, changed = horizon(workspace), changed_logs(workspace, logs)
+    if not (changed or options.reprocess):
+        return
+    from kb_distill import reprocess
+    from kb_distill.intake import Intake
+    from kb_distill.support.workers import open_executor
+
+    with open_executor(workspace.settings.scheduler) as (executor, workers):
+        if options.reprocess:
+            reprocess.judge_again(workspace, executor, options.progress("Judging again"))
+        Intake(workspace, executor, tally, since).take_in(changed, workers, options.progress("Reading"))
 
 
 def local_pass(workspace: Workspace) -> int:

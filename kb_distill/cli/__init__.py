@@ -8,7 +8,7 @@ from kb_distill.errors import KbError
 
 def start() -> None:
     """The installed command."""
-    gc.set_threshold(50_000)  # a run makes millions of objects and hardly any cycles
+    gc.set_threshold(200_000)  # a run makes millions of objects and hardly any cycles
     sys.setswitchinterval(0.001)  # or a worker back from a model waits longer for the GIL than the model took
     try:
         main()

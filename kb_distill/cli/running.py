@@ -87,7 +87,7 @@ def _distil(
     output: str = "text",
 ) -> None:
     from kb_distill import pipeline
-    from kb_distill.manage.forget import forget_turned_private
+    from kb_distill.ledger import marks
     from kb_distill.support.sources import find_logs
     from kb_distill.support.workspace import has_ledger, only_run, open_workspace, rehearse
 
@@ -104,8 +104,10 @@ def _distil(
             with _progress(shown=bool(output) and sys.stderr.isatty()) as progress:
                 options = pipeline.Options(progress, reprocess, "delete" if confirm_deletions else "refuse")
                 report = pipeline.run(workspace, logs, options)
-            if not dry_run:
-                forget_turned_private(workspace)
+            if not dry_run and (turned := marks.marked(workspace.db, marks.TO_FORGET)):
+                from kb_distill.manage.forget import forget_turned_private
+
+                forget_turned_private(workspace, turned)
         finally:
             for warning in workspace.warnings:
                 warn(warning)

@@ -6,10 +6,10 @@ import msgspec
 
 from kb_distill.capture.redact import blank
 from kb_distill.errors import UsageError
+from kb_distill.intake import take_in_captured
 from kb_distill.ledger import caches, claims, decisions, marks, notes, observations, statements
 from kb_distill.ledger.database import Ledger, leave_no_trace
 from kb_distill.manage.review import changing
-from kb_distill.pipeline import take_in_captured
 from kb_distill.records import Claim, Statement
 from kb_distill.serve.lookup import find_claim, find_note, find_observation, looks_like_id
 from kb_distill.support.keys import folded, observation_id, text_key
@@ -82,10 +82,9 @@ def forget(workspace: Workspace, doomed: Plan) -> None:
     leave_no_trace(db, workspace.settings.private_folder)
 
 
-def forget_turned_private(workspace: Workspace) -> None:
-    if turned := marks.marked(workspace.db, marks.TO_FORGET):
-        forget(workspace, plan(workspace, list(map(observation_id, turned))))
-        workspace.warnings.append(f"Forgot {len(turned)} observation(s) that their log now marks as private.")
+def forget_turned_private(workspace: Workspace, turned: set[int]) -> None:
+    forget(workspace, plan(workspace, list(map(observation_id, turned))))
+    workspace.warnings.append(f"Forgot {len(turned)} observation(s) that their log now marks as private.")
 
 
 def is_empty(db: Ledger, doomed: Plan) -> bool:

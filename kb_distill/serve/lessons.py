@@ -3,8 +3,9 @@
 from kb_distill.capture.hook import append
 from kb_distill.capture.redact import clean
 from kb_distill.errors import BusyError, UsageError
+from kb_distill.intake import take_in_captured
 from kb_distill.ledger import claims, observations, statements
-from kb_distill.pipeline import local_pass, take_in_captured
+from kb_distill.pipeline import local_pass
 from kb_distill.records import Observation
 from kb_distill.support.workspace import Workspace
 

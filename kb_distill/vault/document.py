@@ -3,14 +3,14 @@
 import re
 from dataclasses import dataclass, field
 from functools import cache
-from itertools import pairwise
-
-from markdown_it import MarkdownIt
-from markdown_it.token import Token
+from typing import TYPE_CHECKING
 
 from kb_distill.capture.redact import redact
 from kb_distill.support.keys import digest
 from kb_distill.text.markdown import unescaped
+
+if TYPE_CHECKING:
+    from markdown_it import MarkdownIt
 
 FRONT_MATTER = re.compile(r"\A\s*---[ \t]*\n(.*?\n)?(?:---|\.\.\.)[ \t]*(?:\n|\Z)", re.DOTALL)
 CLAIM_ID = re.compile(r"(?:^|[ \t]|(?<=[\].]))\^(c-[0-9a-f]{10})\b", re.MULTILINE)
@@ -109,7 +109,9 @@ def heading_text(block: Block) -> str:
 
 
 @cache
-def _parser() -> MarkdownIt:
+def _parser() -> "MarkdownIt":
+    from markdown_it import MarkdownIt
+
     return MarkdownIt("commonmark").disable(["inline", "text_join", "reference"])
 
 
@@ -120,11 +122,12 @@ def parse(text: str) -> Document:
     hidden = {*range(document.body_start), *(n for block in footnotes for n in range(block.start, block.end))}
     visible = ["" if n in hidden else line for n, line in enumerate(document.lines)]
     tokens = _parser().parse("\n".join(visible))
-    for before, token in pairwise([Token("", "", 0), *tokens]):
+    for index, token in enumerate(tokens):
         start, end = token.map or (0, 0)
         if token.type == "heading_open":
             document.blocks.append(Block(start, end, "\n".join(document.lines[start:end]), heading=int(token.tag[1])))
         elif token.type == "paragraph_open":
+            before = tokens[index - 1]
             opens_item = before.type == "list_item_open" and before.level == 1 and before.map
             item_end = max(n + 1 for n in range(*opens_item) if visible[n].strip()) if opens_item else None
             document.blocks += _paragraph(document.lines, start, end, item_end)
