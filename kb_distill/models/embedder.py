@@ -1,9 +1,12 @@
 """Sentence vectors, stored as one byte a dimension."""
 
+from collections.abc import Callable
+from functools import lru_cache
+
 import numpy as np
 
 from kb_distill.models.hub import ONNX_FILES, model_file
-from kb_distill.models.runtime import Floats, Transformer, loaded_once, tokenizer
+from kb_distill.models.runtime import REMEMBERED, Floats, Transformer, loaded_once, tokenizer
 from kb_distill.settings import MINILM
 
 UNRELATED = [
@@ -38,8 +41,8 @@ class Embedder:
 
 
 @loaded_once
-def embedder(model: str) -> Embedder:
-    return Embedder(model)
+def embedder(model: str) -> Callable[[str], bytes]:
+    return lru_cache(maxsize=REMEMBERED)(Embedder(model))
 
 
 def unit(vectors: Floats) -> Floats:

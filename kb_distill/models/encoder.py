@@ -1,10 +1,12 @@
 """The fine-tuned encoder that ships with the package: the second stage of both the signal and the pair model."""
 
+from functools import lru_cache
+
 import numpy as np
 
 from kb_distill.models.features import pair_tokens, token_spans
 from kb_distill.models.hub import WEIGHTS
-from kb_distill.models.runtime import Floats, Transformer, loaded_once
+from kb_distill.models.runtime import REMEMBERED, Floats, Transformer, loaded_once
 from kb_distill.text.passages import Passage
 
 # Its logits for each token.
@@ -23,6 +25,7 @@ def sentence_logits(source: str, passage: Passage) -> Floats:
     return np.array([rows[span].mean(axis=0) for span in spans])
 
 
+@lru_cache(maxsize=REMEMBERED)
 def relation_logits(older: str, newer: str) -> Floats:
     """Different, same, replaces."""
     logits: Floats = _encoder()(*pair_tokens(older, newer)).mean(axis=0)[RELATION]

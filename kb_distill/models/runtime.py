@@ -16,6 +16,7 @@ from kb_distill.models.hub import model_file
 
 Floats = NDArray[np.floating[Any]]
 MAX_TOKENS = 192
+REMEMBERED = 20_000  # results of each model, since logs repeat themselves
 P = ParamSpec("P")
 T = TypeVar("T")
 _loading = RLock()

@@ -8,7 +8,7 @@ import numpy as np
 from kb_distill.models.encoder import CONTINUES, KIND, SIGNAL, sentence_logits
 from kb_distill.models.features import hashed_features
 from kb_distill.models.hub import WEIGHTS
-from kb_distill.models.runtime import Floats, loaded_once, sigmoid
+from kb_distill.models.runtime import REMEMBERED, Floats, loaded_once, sigmoid
 from kb_distill.records import KINDS, REVIEW, Kind, Source
 from kb_distill.text.passages import Passage
 
@@ -28,7 +28,7 @@ class SignalModel:
             self.ngrams, self.bias = stored["ngrams"].astype(np.float32), float(stored["bias"])
             self.gates = dict(zip(get_args(Source), stored["gates"].tolist(), strict=True))
             self.blend = stored["blend"]
-        self.read = lru_cache(maxsize=20_000)(self._read)  # logs repeat themselves
+        self.read = lru_cache(maxsize=REMEMBERED)(self._read)
 
     def _read(self, source: str, passage: Passage, penalty: float, thorough: bool) -> list[Reading]:
         """`penalty` is in logits. Unless `thorough`, a passage that the first stage rejects has no real kind."""

@@ -3,8 +3,6 @@
 import re
 from hashlib import blake2b
 
-MARKUP = str.maketrans("", "", "`*\\")
-
 
 def digest(*parts: object) -> int:
     """A 63-bit hash that fits an SQLite integer and never changes between releases."""
@@ -13,7 +11,8 @@ def digest(*parts: object) -> int:
 
 
 def folded(text: str) -> str:
-    return " ".join(text.translate(MARKUP).casefold().split()).rstrip(".!。！")
+    plain = text.replace("`", "").replace("*", "").replace("\\", "")  # `translate` is far slower beyond ASCII
+    return " ".join(plain.casefold().split()).rstrip(".!。！")
 
 
 def text_key(text: str) -> int:
