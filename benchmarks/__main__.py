@@ -11,8 +11,6 @@ import time
 from functools import partial
 from pathlib import Path
 
-import mcp
-
 from benchmarks import logs
 from benchmarks.kills import PROGRAM
 from benchmarks.timing import ENVIRONMENT, Timing, once, row, side_by_side
@@ -104,6 +102,8 @@ class Benchmark:
 
 async def _mcp_calls(out: Path) -> dict[str, Timing]:
     """Each tool's second call, since a server lives for a whole session."""
+    import mcp  # late, since a child's peak memory is never below its parent's size
+
     calls = {
         "load_memory": {},
         "recall_knowledge": {"query": QUERY},
@@ -126,7 +126,7 @@ def main() -> None:
     parser.add_argument("--lines", type=int, default=1_000_000, help="of the large ledger")
     parser.add_argument("--megabytes", type=int, default=1_000, help="of transcripts")
     parser.add_argument("--generator", help="another program that prints a log, given LINES and SEED")
-    parser.add_argument("--bertopic", metavar="PYTHON", help="an interpreter that has BERTopic and kb-distill")
+    parser.add_argument("--bertopic", metavar="PYTHON", help="one with bertopic, msgspec and tree-sitter(-bash)")
     with tempfile.TemporaryDirectory() as scratch:
         ENVIRONMENT["KB_DISTILL_CONFIG"] = f"{scratch}/none.toml"
         benchmark = Benchmark(Path(scratch), parser.parse_args())

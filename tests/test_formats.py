@@ -8,7 +8,6 @@ from pathlib import Path
 
 import pytest
 
-from kb_distill.formats.claude_hook import read_payload
 from kb_distill.formats.detect import read_record
 from kb_distill.formats.harness import is_injected, strip_injected
 from kb_distill.formats.log import Cursor, read_chunk
@@ -140,13 +139,11 @@ def test_claude_history():
     assert origins(found) == {("claude-history", TS, "s1", CWD)}
 
 
-def test_claude_hook_reads_alike_live_and_logged():
+def test_claude_hook():
     logged = fixture("claude-hook")
-    lines = (FIXTURES / "claude-hook.jsonl").read_text("utf-8").splitlines()
-    live = [found for line in lines for found in read_payload(json.loads(line))]
     expected = [("prompt", "Never squash merges."), ("Bash", "make"), ("prompt", "SQLite")]
-    assert said(logged) == said(live) == [*expected, ("turn", "The build needs GNU make.")]
-    assert origins(live) == {("claude-hook", None, "s1", CWD)}
+    assert said(logged) == [*expected, ("turn", "The build needs GNU make.")]
+    assert origins(logged) == {("claude-hook", None, "s1", CWD)}
 
 
 def test_the_hook_reader_imports_nothing_heavy():

@@ -54,7 +54,7 @@ def test_the_brief_fits_has_the_new_rule_and_says_how_much_more_there_is(kb):
         brief = kb("context", "--project", "shop", "--budget", budget).out
         assert len(brief) <= budget
         assert (new in brief, old in brief) == (True, False)
-        assert int(re.search(r"(\d+) more claims", brief)[1]) + brief.count("\n- ") == len(kb.claims())
+        assert int(re.search(r"not shown here: (\d+)", brief)[1]) + brief.count("\n- ") == len(kb.claims())
 
 
 def test_the_brief_is_for_the_working_directory_and_its_echo_is_no_evidence(shop, monkeypatch):

@@ -1,17 +1,11 @@
 """Claude Code's hook payloads, live or logged."""
 
-from typing import Any
-
 from kb_distill.formats.origin import stamp
 from kb_distill.formats.prompts import answered, prompt
 from kb_distill.formats.state import State
 from kb_distill.formats.tools import tool_call
-from kb_distill.formats.values import Record, first, fold, text
+from kb_distill.formats.values import Record, first, text
 from kb_distill.records import Observation
-
-
-def read_payload(payload: dict[str, Any]) -> list[Observation]:
-    return read(fold(payload), {})
 
 
 def matches(record: Record) -> bool:

@@ -3,8 +3,6 @@
 from threading import Lock
 from typing import Any, NamedTuple
 
-CONTEXT = 4_096  # tokens: the smallest that local servers default to
-
 
 def estimate_tokens(text: str) -> int:
     """Four bytes a token in ASCII, and about one token a character in other scripts."""

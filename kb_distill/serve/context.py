@@ -43,7 +43,7 @@ def brief(db: Ledger, named_project: str | None, budget: int) -> str:
 
 
 def _more(claims: int, notes: int) -> str:
-    return f"`kb-distill recall QUERY` reaches {max(claims, 0)} more claims, in {notes} notes."
+    return f"Use `kb-distill recall QUERY` to search. Notes: {notes}. Claims not shown here: {max(claims, 0)}."
 
 
 def _subjects(titles: list[str], room: int) -> str:
