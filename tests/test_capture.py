@@ -113,6 +113,7 @@ HARMLESS = [
     "Password hashing uses bcrypt12 rounds.",
     "Set max_tokens=4096 and keep the token: it is refreshed hourly.",
     "api_key=os.environ['KEY'] and token=$GITHUB_TOKEN",
+    "Sign in with Google / OAuth2, and the login src/auth2.py says that the password is incorrect.",
     "The idempotency key is generated on the device.",
     "Use sort_key=created_at; the cache key: `user:42:v2`.",
     "See http://localhost:3000/users/@me and task-1234567890123456.",
@@ -122,6 +123,21 @@ HARMLESS = [
 @pytest.mark.parametrize("text", LEAKS)
 def test_secrets_are_removed(text):
     assert SECRET not in redact(text)
+
+
+@pytest.mark.parametrize(
+    ("text", "password"),
+    [
+        ('requests.get(url, auth=("bob", "{}"))', "plainword"),
+        ("HTTPBasicAuth('bob','{}')", "plainword"),
+        ("login with admin / {} on staging", "Winter2026"),
+        ("test account: qa@shop.test/{}", "hunter22"),
+        ("username admin, pw {}", "hunter22"),
+        ("the staging password is {}.", "marzipanhorse"),
+    ],
+)
+def test_a_weak_password_is_known_by_its_place(text, password):
+    assert redact(text.format(password)) == text.format("[redacted]")
 
 
 @pytest.mark.parametrize("text", HARMLESS)

@@ -86,6 +86,18 @@ RULES: list[tuple[tuple[str, ...], str]] = [
     (("@tcp(",), r"\w:(?P<secret>[^\s:]{1,200})@tcp\("),
     (("password-stdin",), rf"""echo ["']?{BARE}["']? ?\|"""),
     (("identified by",), rf"(?i)identified by {QUOTED}"),
+    (("auth(", "auth=(", "auth = ("), rf"""(?i)auth(?: ?= ?)?\(["'][^"']{{1,100}}+["'], ?{QUOTED}"""),
+    (("pw ", "pw:", "pw="), rf"(?i)\bpw(?: is|[:=])? ?`?{LOOKS_RANDOM}(?<![a-z]){BARE}"),
+    (
+        ("login", "log in", "sign in", "creds", "credentials", "account"),
+        r"(?i)\b(?:log ?in|sign in|creds|credentials|account)(?: is| are| with| as|:)? `?[\w.+@-]{2,80}+`? ?/ ?`?"
+        rf"""{LOOKS_RANDOM}(?!oauth|saml|auth0)(?P<secret>[^\s"'`/.]{{6,}}+)(?![/.]\w)""",
+    ),
+    (
+        ("password",),
+        r"(?im)(?:password is|with (?:the )?password) "
+        r"(?P<secret>[a-z]{8,}+)(?<!ed|ng|le|ve|ry|al|ct|ty|on|nt|ly|id)[.,]?$",  # one word that describes nothing
+    ),
     # Whatever the syntax, a string that is plainly random soon after a secret's name.
     (
         (*NAME_HINTS, "pw:", "creds", '"auth"'),
