@@ -21,6 +21,7 @@ QUOTED = r"""(?P<quote>\\?["'])(?P<secret>(?![$<{])(?:(?!(?P=quote)).){3,500}+)(
 BARE = r"""(?P<secret>(?![$<{\[(=])[^\s"'`]{3,}+)"""
 NOT_CODE = r"(?!(?:true|false|none|null|nil|undefined|str|string|await|new)\b|os\.|process\.|self\.|[\w.]{1,60}+[(\[])"
 LOOKS_RANDOM = r"(?=[^\s]{0,80}?(?:\d[^\s]{0,80}?[a-z]|[a-z][^\s]{0,80}?\d|\w[!@#$%^&*+]|\d{6}))(?=[^\s]{6})"
+AFTER_USER = rf"""`? ?/ ?`?{LOOKS_RANDOM}(?!oauth|saml|auth0)(?P<secret>[^\s"'`/.]{{6,}}+)(?![/.]\w)"""
 IN_KEYS = r"[\w+/!@#$%^&*-]"
 PLAINLY_RANDOM = (
     rf"(?={IN_KEYS}{{0,60}}?\d[A-Za-z]{{1,12}}\d)"
@@ -62,6 +63,11 @@ RULES: list[tuple[tuple[str, ...], str]] = [
         rf"""(?:redis-cli[^\n|;]{{0,200}}? -a|docker login[^\n|;]{{0,200}}? -p) ["']?{BARE}""",
     ),
     (("curl",), rf"""\bcurl[^\n|;]{{0,300}}? (?:-u|--user)[ =]?["']?[^\s:]{{1,100}}+:{BARE}"""),
+    (
+        ("login", "log in", "sign in", "creds", "credentials", "account"),
+        r"(?i)\b(?:log ?in|sign in|creds|credentials|account)(?: is| are| with| as|:)? `?[\w.+@-]{2,80}+" + AFTER_USER,
+    ),
+    (("@",), rf"(?<![^\s(`])[\w.+-]{{1,64}}+@[\w-]{{1,63}}+\.[a-z.]{{2,20}}+{AFTER_USER}"),
     (NAME_HINTS, rf"""(?i){SECRET_NAME}(?:\\?["'])? ?(?:[:=]|:=|=>| is) ?{QUOTED}"""),
     (NAME_HINTS, rf"(?i)--[\w-]{{0,30}}?{SECRET_NAME} {QUOTED}"),
     (NAME_HINTS, rf"(?i){SECRET_NAME}={NOT_CODE}{BARE}"),
@@ -88,11 +94,6 @@ RULES: list[tuple[tuple[str, ...], str]] = [
     (("identified by",), rf"(?i)identified by {QUOTED}"),
     (("auth(", "auth=(", "auth = ("), rf"""(?i)auth(?: ?= ?)?\(["'][^"']{{1,100}}+["'], ?{QUOTED}"""),
     (("pw ", "pw:", "pw="), rf"(?i)\bpw(?: is|[:=])? ?`?{LOOKS_RANDOM}(?<![a-z]){BARE}"),
-    (
-        ("login", "log in", "sign in", "creds", "credentials", "account"),
-        r"(?i)\b(?:log ?in|sign in|creds|credentials|account)(?: is| are| with| as|:)? `?[\w.+@-]{2,80}+`? ?/ ?`?"
-        rf"""{LOOKS_RANDOM}(?!oauth|saml|auth0)(?P<secret>[^\s"'`/.]{{6,}}+)(?![/.]\w)""",
-    ),
     (
         ("password",),
         r"(?im)(?:password is|with (?:the )?password) "
