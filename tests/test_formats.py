@@ -139,6 +139,13 @@ def test_claude_history():
     assert origins(found) == {("claude-history", TS, "s1", CWD)}
 
 
+def test_the_memory_shortcut_is_a_prompt_and_no_heading():
+    typed = ["# no emoji in commits", "#no emoji in commits", "#12 is red", "# Plan\nAdd a menu"]
+    found = read(*({"display": words, "timestamp": TS} for words in typed))
+    found += read(claude("user", "<user-memory-input> no emoji in commits</user-memory-input>"))
+    assert [words for _, words in said(found)] == [*["no emoji in commits"] * 2, *typed[2:], "no emoji in commits"]
+
+
 def test_claude_hook():
     logged = fixture("claude-hook")
     expected = [("prompt", "Never squash merges."), ("Bash", "make"), ("prompt", "SQLite")]

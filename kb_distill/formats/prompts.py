@@ -7,6 +7,8 @@ from kb_distill.formats.values import fold, name, text
 from kb_distill.records import Observation
 
 _slash_command = re.compile(r"/[\w:-]+(?:\s+|$)")
+# Claude Code's `#` shortcut, as typed and as its transcript has it. Left as it is, it would read as a heading.
+_memory_shortcut = re.compile(r"# ?([^\W\d].*)|<user-memory-input> ?((?s:.*))</user-memory-input>")
 
 
 def prompt(typed: str) -> list[Observation]:
@@ -16,6 +18,8 @@ def prompt(typed: str) -> list[Observation]:
         words = words.partition("<command-args>")[2].partition("</command-args>")[0].strip()
     elif command := _slash_command.match(words):
         words = words[command.end() :]
+    elif memory := _memory_shortcut.fullmatch(words):
+        words = (memory[1] or memory[2]).strip()
     return [Observation("prompt", words, injected=is_injected(words))] if words else []
 
 
