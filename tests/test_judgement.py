@@ -116,6 +116,15 @@ def test_requests_plans_and_passing_failures_are_no_claims(kb, source, text):
     assert kb.claims() == []
 
 
+@pytest.mark.parametrize(
+    ("text", "title"),
+    [("We use pnpm in this repo.", "pnpm"), ("The deploy script refuses untagged commits.", "Deploy script")],
+)
+def test_a_title_is_no_verb_and_no_vague_word(kb, text, title):
+    kb.run(said(text), options=CURATED)
+    assert f"\n# {title}\n" in kb.note(text).read_text()
+
+
 def test_one_lasting_line_is_taken_from_a_long_report(kb):
     finding = "SQLite ignores foreign keys unless `PRAGMA foreign_keys` is set on every connection."
     report = f"## Summary\n\n- Added the cleanup job\n- Updated 3 tests\n\n{finding}\n\nWant me to open the PR?"

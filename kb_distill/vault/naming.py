@@ -12,7 +12,7 @@ from kb_distill.records import Claim, Note, Statement
 from kb_distill.support.workers import in_parallel
 from kb_distill.support.workspace import Workspace
 from kb_distill.text.controls import one_line
-from kb_distill.text.phrases import phrases
+from kb_distill.text.phrases import NO_VOWEL, phrases
 from kb_distill.text.terms import stems
 
 CANDIDATES = 4  # for each title
@@ -109,7 +109,7 @@ def _as_subject(topic: str) -> str | None:
 def _as_title(phrase: str) -> str:
     """An identifier, or a name such as `pnpm`, keeps its spelling."""
     first = phrase.split()[0]
-    is_word = first.replace("-", "").isalpha() and first.islower() and not re.fullmatch("[^aeiouy]+", first)
+    is_word = first.replace("-", "").isalpha() and first.islower() and not re.fullmatch(NO_VOWEL, first)
     return phrase[0].upper() + phrase[1:] if is_word else phrase
 
 
