@@ -11,13 +11,13 @@ from kb_distill.support.keys import text_key
 from kb_distill.text.controls import one_line
 from kb_distill.text.passages import Passage, passages
 from kb_distill.text.terms import stems, words
-from kb_distill.text.wording import leans_back, without_header
+from kb_distill.text.wording import is_unsettled, leans_back, without_header
 
 if TYPE_CHECKING:
     from kb_distill.models.signal import Reading
 
 MAX_CLAIM = 300  # characters
-INCOMPLETE = 0.5  # the most that a statement scores if it cannot stand alone
+DOUBTED = 0.4  # the most that a statement scores if it cannot stand alone, or settles nothing
 PENALTIES = {"short_prompt": 0.2, "low_confidence": 1.0, "repeated_topic": 0.5}  # in logits
 NOT_LASTING, TOOL_EVENT = "not_lasting", "tool_event"
 
@@ -88,7 +88,8 @@ def _statements(item: Judged, keep_all: bool) -> Iterator[tuple[str, "Reading"]]
             elif reading.chance < WEAK:
                 yield text, reading
             elif _may_be_knowledge(text, observation):
-                yield text, reading._replace(chance=min(reading.chance, INCOMPLETE)) if leans_back(text) else reading
+                doubted = leans_back(text) or is_unsettled(text, passage.heading, observation.source == "turn")
+                yield text, reading._replace(chance=min(reading.chance, DOUBTED)) if doubted else reading
 
 
 def _passages(observation: Observation, keep_all: bool) -> list[Passage]:

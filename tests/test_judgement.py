@@ -108,6 +108,9 @@ def test_a_japanese_note_keeps_its_identifier(kb):
         ("prompt", "the package mirror does not work, skip it"),
         ("prompt", "should we always run the linter first?"),
         ("turn", "Next I will move the session store to Redis and update the tests."),
+        ("turn", "If you want uploads capped at 50 MB instead, say the word and I’ll change the limit."),
+        ("turn", "## Next steps\n- Always run the migrations before the seed, or the seed fails."),
+        ("prompt", "✅ Route guards prevent unauthorized access"),
         ("turn", "I renamed the helper and updated its 6 callers. All tests pass."),
     ],
 )

@@ -18,11 +18,11 @@ from kb_distill.models.features import SPARE, pair_tokens, token_spans
 from kb_distill.models.runtime import MAX_TOKENS
 from training.examples import Example
 
-BASE = "sentence-transformers/all-MiniLM-L6-v2"
 WIDTH, HEADS = 384, 12
 MASK = 103  # its token
 BATCH_TOKENS = 1024
-RATE, HIDDEN_SHARE = 1.5e-4, 0.12
+HIDDEN_SHARE = 0.12
+LIKE_VECTORS, LIKE_LOGITS = 2.0, 0.05  # how much it counts to agree with a teacher
 
 
 class Item(NamedTuple):
@@ -59,9 +59,9 @@ class Layer(nn.Module):
 
 
 class Encoder(nn.Module):
-    def __init__(self, layers: int) -> None:
+    def __init__(self, base: str, layers: int) -> None:
         super().__init__()
-        weights = load_file(hf_hub_download(BASE, "model.safetensors"))
+        weights = load_file(hf_hub_download(base, "model.safetensors"))
         self.words = nn.Embedding.from_pretrained(weights["embeddings.word_embeddings.weight"])  # frozen
         self.spare = nn.Parameter(0.05 * torch.randn(len(SPARE), WIDTH))
         places = weights["embeddings.position_embeddings.weight"][:MAX_TOKENS]
@@ -74,7 +74,10 @@ class Encoder(nn.Module):
             0.02 * torch.randn(5, WIDTH) * (torch.arange(5) > 0)[:, None], freeze=False
         )
 
-    def forward(self, ids: Tensor, types: Tensor, mask: Tensor | None = None) -> Tensor:
+    def forward(self, ids: Tensor, types: Tensor) -> Tensor:
+        return self.head(self.vectors(ids, types))
+
+    def vectors(self, ids: Tensor, types: Tensor, mask: Tensor | None = None) -> Tensor:
         x = self.words(ids)
         if self.training:  # `export` copies them into the table
             is_spare = (ids >= SPARE.start) & (ids < SPARE.stop)
@@ -82,7 +85,7 @@ class Encoder(nn.Module):
         x = self.norm(x + self.types(types) + self.places[: ids.shape[1]])
         for layer in self.layers:
             x = layer(x, mask)
-        return self.head(x)
+        return x
 
 
 def from_example(example: Example) -> Item:
@@ -105,20 +108,37 @@ def _batches(items: list[Item], shuffle: random.Random) -> list[list[Item]]:
     return batches
 
 
-def _span_logits(model: Encoder, batch: list[Item]) -> Tensor:
+def _inputs(batch: list[Item]) -> tuple[Tensor, Tensor]:
     ids, types = (pad_sequence([torch.tensor(item[n]) for item in batch], batch_first=True) for n in (0, 1))
     # Hiding a few words keeps it from learning subjects by heart. A pair may turn on one word, so it keeps them.
     hidden = (torch.rand(ids.shape) < HIDDEN_SHARE) & (ids > MASK) & (torch.arange(ids.shape[1]) > 1) & (types == 0)
+    return ids.masked_fill(hidden, MASK), types
+
+
+def _read(model: Encoder, batch: list[Item], ids: Tensor, types: Tensor) -> tuple[Tensor, Tensor]:
+    """A vector for each token, and logits for each span."""
     with torch.autocast("cpu", torch.bfloat16):
-        rows = model(ids.masked_fill(hidden, MASK), types, (ids > 0)[:, None, None, :]).float()
+        vectors = model.vectors(ids, types, (ids > 0)[:, None, None, :]).float()
     spans = [(n, span) for n, item in enumerate(batch) for span in item.spans]
     weights = torch.zeros(len(spans), *ids.shape)
     for row, (n, span) in enumerate(spans):
         weights[row, n, span] = 1 / (span.stop - span.start)
-    return weights.flatten(1) @ rows.flatten(0, 1)
+    return vectors[ids > 0], model.head(weights.flatten(1) @ vectors.flatten(0, 1))
 
 
-def _loss(logits: Tensor, batch: list[Item]) -> Tensor:
+def _batch_loss(model: Encoder, teacher: Encoder | None, batch: list[Item]) -> Tensor:
+    inputs = _inputs(batch)
+    vectors, logits = _read(model, batch, *inputs)
+    loss = _label_loss(logits, batch)
+    if teacher:
+        with torch.no_grad():
+            taught_vectors, taught_logits = _read(teacher, batch, *inputs)
+        loss += LIKE_VECTORS * functional.mse_loss(vectors, taught_vectors) / taught_vectors.var()
+        loss += LIKE_LOGITS * functional.mse_loss(logits[:, SIGNAL], taught_logits[:, SIGNAL])
+    return loss
+
+
+def _label_loss(logits: Tensor, batch: list[Item]) -> Tensor:
     labels = [label for item in batch for label in item.labels]
     signal, kind, continues, relation = (torch.tensor(column) for column in zip(*labels, strict=True))
     binary = partial(functional.binary_cross_entropy_with_logits, weight=(relation < 0).float(), reduction="sum")
@@ -131,16 +151,16 @@ def _loss(logits: Tensor, batch: list[Item]) -> Tensor:
     ) / 40
 
 
-def train(model: Encoder, epochs: list[list[Item]]) -> Iterator[int]:
+def train(model: Encoder, epochs: list[list[Item]], rate: float, teacher: Encoder | None = None) -> Iterator[int]:
     """Yields after each epoch."""
     shuffle = random.Random(0)
     plan = [_batches(items, shuffle) for items in epochs]
     steps = sum(map(len, plan))
-    optimiser = torch.optim.AdamW([p for p in model.parameters() if p.requires_grad], RATE, fused=True)
+    optimiser = torch.optim.AdamW([p for p in model.parameters() if p.requires_grad], rate, fused=True)
     schedule = torch.optim.lr_scheduler.LambdaLR(optimiser, lambda step: min(step / (0.06 * steps), 1 - step / steps))
     for epoch, batches in enumerate(plan, 1):
         for batch in batches:
-            _loss(_span_logits(model, batch), batch).backward()
+            _batch_loss(model, teacher, batch).backward()
             nn.utils.clip_grad_norm_(model.parameters(), 1.0)
             optimiser.step()
             schedule.step()

@@ -11,24 +11,28 @@ from training.fit_lexicon import fit_lexicon
 from training.fit_pairs import encoder_pairs, fit_pairs
 from training.fit_signal import fit_signal
 
-LAYERS, EPOCHS = 4, 3
+TEACHER, STUDENT = "sentence-transformers/all-MiniLM-L12-v2", "sentence-transformers/all-MiniLM-L6-v2"
 
 
 def fit_encoder() -> None:
+    """Twelve layers judge real logs better but are too slow to ship, so they teach four."""
     import torch
 
     from training.encoder import Encoder, export, from_example, from_pair, train
 
-    torch.manual_seed(0)
-    model = Encoder(LAYERS)
     passages = [item for item in examples() if not is_held_out(item.author)]
     facts = [item for item in wordings() if not is_held_out(item.project)]
     epochs = [
         [*map(from_example, reattributed(passages, seed)), *starmap(from_pair, encoder_pairs(facts, seed))]
-        for seed in range(EPOCHS)
+        for seed in range(4)
     ]
-    for epoch in train(model, epochs):
-        print(f"encoder: epoch {epoch} of {EPOCHS}", flush=True)
+    torch.manual_seed(0)
+    teacher, model = Encoder(TEACHER, layers=12), Encoder(STUDENT, layers=4)
+    for epoch in train(teacher, epochs[:2], rate=1e-4):
+        print(f"teacher: epoch {epoch}", flush=True)
+    model.head.load_state_dict(teacher.head.state_dict())
+    for epoch in train(model, epochs, rate=2e-4, teacher=teacher):
+        print(f"encoder: epoch {epoch}", flush=True)
     with TemporaryDirectory() as scratch:
         export(model, WEIGHTS / "encoder.onnx", Path(scratch))
 

@@ -21,9 +21,9 @@ from training.examples import Example, examples, is_held_out, reattributed
 REAL_SHARE = {"prompt": 0.04, "turn": 0.04, "manual": 0.25, "tool": 0.1}
 GATE_RECALL = 0.98  # of the held-out passages with signal
 # Real logs are harder than the examples, and an agent's real findings less tidy. These allowances, in logits, were
-# set on 500 model-labelled observations from public logs, which are not part of the project.
+# set on model-labelled passages from public logs, which are not part of the project.
 GATE_MARGIN, SOFTENING = 1.0, 0.75
-ALLOWANCE = {"prompt": 0.0, "turn": 0.7, "manual": 1.25, "tool": 0.0}
+ALLOWANCE = {"prompt": 0.1, "turn": 1.0, "manual": 1.65, "tool": 0.0}
 
 
 def ngram_matrix(items: list[Example]) -> csr_matrix:

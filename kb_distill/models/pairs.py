@@ -101,6 +101,8 @@ def _vetoed(a: Terms, b: Terms, same: float, replaces: float) -> tuple[float, fl
         same = 0.0
     if b.announces_change and not a.announces_change and (own_names(b, a) or gained):
         same = min(same, UNEXPLAINED)  # it may name the old value only to retire it
+    if lost and not (b.numbers or b.announces_change or b.negated) and len({*a.stems} & {*b.stems}) < 2:
+        return same, 0.0  # nothing in it takes the number's place
     own_a, own_b = set(a.stems) - set(b.stems) - lost, set(b.stems) - set(a.stems) - gained
     # With a new number and also another name or noun, it may be the same setting of another thing.
     two_changes = lost and gained and ((own_names(a, b) and own_names(b, a)) or len(own_a) == len(own_b) == 1)

@@ -12,7 +12,7 @@ from kb_distill.models.embedder import unit
 from kb_distill.models.linkage import BLOCK
 from kb_distill.models.runtime import Floats
 
-CENTRING_PRIOR = 8  # a few claims say little about what a whole project has in common
+CENTRING_PRIOR = 5  # a few claims say little about what a whole project has in common
 WORD_SHARE, WORD_BUCKETS = 0.3, 1024
 PULLING, PULL = 3, 0.5
 TYPICAL_COMPANY = 4  # other claims

@@ -21,6 +21,16 @@ OPENING_PRONOUN = re.compile(
 )
 MESSAGE_HEADER = re.compile(r"^[A-Z][a-z]+(?:ed|ent|ote) [^.]{0,80}?: +(?=\S)")
 
+# Forms that are hardly ever knowledge, however firm their words.
+UNSETTLED = re.compile(r"(?i)^(?:[✓✔✅❌✗⚠☐☑—]|or |(?:can|could|would|will) you )|\?$")
+HAND_OVER = re.compile(r"(?i)\b(?:let me know|tell me|say the word|want me to|please|I can|we can also)\b")
+PROPOSALS = re.compile(r"(?i)^(?:next steps?|suggestions?|blocked|todo|open questions?)\b|^option \w\b|options:?$")
+
+
+def is_unsettled(sentence: str, heading: str, by_agent: bool) -> bool:
+    """Whether it is a question, an item of a checklist, an alternative, a proposal or the agent's offer."""
+    return bool(UNSETTLED.search(sentence) or PROPOSALS.search(heading) or (by_agent and HAND_OVER.search(sentence)))
+
 
 def leans_back(sentence: str) -> bool:
     """Whether it opens like "This ensures ...", which says nothing without the sentence before."""
