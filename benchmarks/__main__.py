@@ -19,6 +19,7 @@ SMALL, NIGHT = 2_718, 500
 REFERENCE = (sys.executable, "-m", "benchmarks.reference")
 QUERY = "how long are the records kept"
 LINES_A_TRANSCRIPT = 2_000
+LLM_DELAY = 2  # seconds
 
 
 class Benchmark:
@@ -84,6 +85,20 @@ class Benchmark:
         row("`context`", context, "`python -c pass`", python)
         row(f"`filter`, {10 * SMALL:,} lines", once(PROGRAM, "filter", stdin=self.log(10 * SMALL).read_bytes()))
 
+    def slow_llm(self) -> None:
+        from tests.llm_server import LlmServer
+
+        command = partial(once, PROGRAM, "run", self.log(4 * SMALL), "-q")
+        command("--out", local := self.scratch / "local")
+        timings = []
+        for concurrency in (8, 1):
+            with LlmServer() as server:
+                server.delay, ENVIRONMENT["KB_DISTILL_CONCURRENCY"] = LLM_DELAY, str(concurrency)
+                out = shutil.copytree(local, self.scratch / f"llm-{concurrency}")
+                timings.append(command("--out", out, *server.options))
+                server.shutdown()
+        row(f"{len(server.requests)} LLM calls of {LLM_DELAY} s, 8 at once", timings[0], "one at a time", timings[1])
+
     def transcripts(self) -> None:
         folder, size = self.scratch / "transcripts", 0
         folder.mkdir()
@@ -131,8 +146,11 @@ def main() -> None:
         ENVIRONMENT["KB_DISTILL_CONFIG"] = f"{scratch}/none.toml"
         benchmark = Benchmark(Path(scratch), parser.parse_args())
         print("| work | time | peak memory | ratio |\n|---|---|---|---|")
-        for part in (benchmark.hooks, benchmark.first_runs, benchmark.large_ledger, benchmark.transcripts):
-            part()
+        benchmark.hooks()
+        benchmark.first_runs()
+        benchmark.slow_llm()
+        benchmark.large_ledger()
+        benchmark.transcripts()
 
 
 main()
