@@ -2,7 +2,9 @@
 
 import re
 
+from kb_distill import __version__
 from kb_distill.ledger import notes
+from kb_distill.ledger.database import get_meta, set_meta, transaction
 from kb_distill.records import Note, Shown
 from kb_distill.support.keys import digest
 from kb_distill.support.workspace import Workspace
@@ -28,26 +30,38 @@ def page_record(workspace: Workspace, name: str) -> Note:
     return Note(name, f"{name}-kb-distill.md" if taken else path.name)
 
 
-def write_page(workspace: Workspace, name: str, body: str, claims: dict[str, int]) -> None:
+def write_page(workspace: Workspace, name: str, claims: dict[str, int], **values: object) -> None:
+    """Renders the page's template with the values, unless the file as it stands was made of the same."""
     if name in workspace.held:
         return
-    page = page_record(workspace, name)
-    path = workspace.root / page.path
-    seen = signature(path)
+    page, made_of = page_record(workspace, name), digest(values, __version__)
+    seen = signature(workspace.root / page.path)
     if name == REVIEW and seen and page.signature and seen != page.signature:
         return  # it holds decisions that have not been read yet
+    if get_meta(workspace.db, name) != f"{made_of} {seen}" or seen != page.signature:
+        from kb_distill.support.templating import render
+
+        if _replace_body(workspace, page, seen, render(f"{name.lower()}.md", **values), claims):
+            with transaction(workspace.db):
+                set_meta(workspace.db, name, f"{made_of} {page.signature}")
+
+
+def _replace_body(workspace: Workspace, page: Note, seen: str | None, body: str, claims: dict[str, int]) -> bool:
+    """Returns whether the file now holds it."""
+    path = workspace.root / page.path
     try:
         old = read_text(path) if seen else ""
     except (OSError, ValueError):
         workspace.problem(f"Left {path} alone: it cannot be read as UTF-8 text.")
-        return
+        return False
     front = FRONT_MATTER.match(old)
     theirs = _their_text(old[front.end() if front else 0 :], page.shown)
     text = (front[0] if front else FRONT) + body + (f"{THEIR_SECTION}\n{theirs}\n" if theirs else "")
-    if text != old or page.signature != seen:
-        page.signature = seen
-        shown = Shown(claims, [line_key(line) for line in body.split("\n") if line], checksum=digest(body))
-        write_notes(workspace, [(page, text, shown)])
+    if text == old and page.signature == seen:
+        return True
+    page.signature = seen
+    shown = Shown(claims, [line_key(line) for line in body.split("\n") if line], checksum=digest(body))
+    return bool(write_notes(workspace, [(page, text, shown)]))
 
 
 def _their_text(old: str, shown: Shown) -> str:

@@ -9,7 +9,6 @@ from kb_distill.ledger import claims, notes, statements
 from kb_distill.ledger.database import get_meta, set_meta, transaction
 from kb_distill.ledger.notes import Listing
 from kb_distill.records import Note, Shown
-from kb_distill.support.templating import render
 from kb_distill.support.workspace import Workspace
 from kb_distill.vault.files import read_text, signature, write_notes
 from kb_distill.vault.lasting import export_marks
@@ -99,15 +98,16 @@ def _write_index(workspace: Workspace) -> None:
     listing = [note for note in notes.listing(workspace.db) if note.claims]
     date, changes = _changes(workspace)
     changed = [(note, changes[note.id]) for note in listing if note.id in changes]
-    body = render(
-        "index.md",
+    write_page(
+        workspace,
+        INDEX,
+        {},
         projects=[(project, list(group)) for project, group in groupby(listing, lambda note: note.project)],
         notes=len(listing),
-        claims=sum(note.claims for note in listing),
+        total=sum(note.claims for note in listing),
         waiting=len(claims.in_review(workspace.db)),
         queue=page_record(workspace, REVIEW).path,
         date=date,
         changed=sorted(changed, key=lambda change: -change[0].claims)[:LISTED_CHANGES],
         more=max(0, len(changed) - LISTED_CHANGES),
     )
-    write_page(workspace, INDEX, body, {})

@@ -9,7 +9,6 @@ from kb_distill.ledger.database import Ledger
 from kb_distill.records import Claim, Statement
 from kb_distill.settings import Settings
 from kb_distill.support.dates import DAY
-from kb_distill.support.templating import render
 from kb_distill.support.workspace import Workspace
 from kb_distill.vault.document import CHECKBOX, parse, wording_key
 from kb_distill.vault.files import read_text, signature
@@ -62,7 +61,7 @@ def trim_queue(db: Ledger, settings: Settings) -> None:
 def write_queue(workspace: Workspace) -> None:
     items = queued(workspace.db, workspace.settings.review_limit)
     shown = {item.claim.id: wording_key(item.claim.text) for item in items}
-    write_page(workspace, REVIEW, render("review.md", items=items), shown)
+    write_page(workspace, REVIEW, shown, items=items)
 
 
 def read_decisions(workspace: Workspace) -> None:
