@@ -4,6 +4,7 @@ import json
 import re
 import threading
 import time
+from contextlib import suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 
@@ -70,7 +71,8 @@ class Handler(BaseHTTPRequestHandler):
         for name, value in {"Content-Type": "application/json", "Content-Length": len(data), **dict(*headers)}.items():
             self.send_header(name, str(value))
         self.end_headers()
-        self.wfile.write(data)
+        with suppress(ConnectionError):  # a client that timed out; the traceback would land in a later test's output
+            self.wfile.write(data)
 
     def log_message(self, *_):
         pass

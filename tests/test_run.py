@@ -20,6 +20,7 @@ def test_the_demo_writes_notes_and_says_what_to_open(kb):
     assert result.err == ""
     assert kb.claim("50 MB")["status"] == "active"
     assert kb.claim("at 10 MB")["status"] == "superseded"
+    assert (kb.claim("private bucket")["status"], kb.claim("private bucket")["conflicts_with"]) == ("active", [])
 
 
 def test_one_fact_among_noise_and_every_line_has_a_reason(kb):

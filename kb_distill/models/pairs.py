@@ -101,14 +101,21 @@ def _vetoed(a: Terms, b: Terms, same: float, replaces: float) -> tuple[float, fl
         same = 0.0
     if b.announces_change and not a.announces_change and (own_names(b, a) or gained):
         same = min(same, UNEXPLAINED)  # it may name the old value only to retire it
-    if lost and not (b.numbers or b.announces_change or b.negated) and len({*a.stems} & {*b.stems}) < 2:
-        return same, 0.0  # nothing in it takes the number's place
+    if bool(a.numbers) != bool(b.numbers):
+        replaces = min(replaces, _room_for_a_number(a, b))
     own_a, own_b = set(a.stems) - set(b.stems) - lost, set(b.stems) - set(a.stems) - gained
     # With a new number and also another name or noun, it may be the same setting of another thing.
     two_changes = lost and gained and ((own_names(a, b) and own_names(b, a)) or len(own_a) == len(own_b) == 1)
     visible = gained or own_names(a, b) or own_names(b, a) or a.negated or b.negated or clash(a.values, b.values)
     explained = b.announces_change or (visible and not two_changes)
     return same, replaces if explained else min(replaces, UNEXPLAINED)
+
+
+def _room_for_a_number(a: Terms, b: Terms) -> float:
+    """The most that a replacement can score when only one of the two has a number."""
+    if b.numbers:
+        return 0.0 if b.former & set(b.numbers) else UNEXPLAINED  # "50 instead of 10" replaces what says 10
+    return float(b.announces_change or b.negated or len({*a.stems} & {*b.stems}) > 1)
 
 
 def _one_only_adds(a: Terms, b: Terms) -> bool:
