@@ -88,7 +88,7 @@ class Benchmark:
     def slow_llm(self) -> None:
         from tests.llm_server import LlmServer
 
-        command = partial(once, PROGRAM, "run", self.log(4 * SMALL), "-q")
+        command = partial(once, PROGRAM, "run", self.log(10 * SMALL), "-q")
         command("--out", local := self.scratch / "local")
         timings = []
         for concurrency in (8, 1):

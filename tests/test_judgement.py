@@ -111,6 +111,8 @@ def test_a_japanese_note_keeps_its_identifier(kb):
         ("turn", "If you want uploads capped at 50 MB instead, say the word and I’ll change the limit."),
         ("turn", "## Next steps\n- Always run the migrations before the seed, or the seed fails."),
         ("prompt", "✅ Route guards prevent unauthorized access"),
+        ("manual", "- THEN the export is refused, because it must never run twice"),
+        ("manual", "Reemplacé las escrituras del cliente por llamadas REST, porque el contrato no las permite."),
         ("turn", "I renamed the helper and updated its 6 callers. All tests pass."),
     ],
 )

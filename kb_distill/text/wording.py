@@ -22,13 +22,17 @@ OPENING_PRONOUN = re.compile(
 MESSAGE_HEADER = re.compile(r"^[A-Z][a-z]+(?:ed|ent|ote) [^.]{0,80}?: +(?=\S)")
 
 # Forms that are hardly ever knowledge, however firm their words.
-UNSETTLED = re.compile(r"(?i)^(?:[✓✔✅❌✗⚠☐☑—]|or |(?:can|could|would|will) you )|\?$")
+UNSETTLED = re.compile(
+    r"^(?:[✓✔✅❌✗⚠☐☑—]|(?i:or|(?:can|could|would|will) you) )|\?$"
+    r"|^(?:GIVEN|WHEN|THEN|AND) "  # one step of a scenario
+    r"|^[A-Z][a-z]{3,}é (?!que)[a-z`]"  # "Implementé el ...": work done, which the models miss in Spanish
+)
 HAND_OVER = re.compile(r"(?i)\b(?:let me know|tell me|say the word|want me to|please|I can|we can also)\b")
 PROPOSALS = re.compile(r"(?i)^(?:next steps?|suggestions?|blocked|todo|open questions?)\b|^option \w\b|options:?$")
 
 
 def is_unsettled(sentence: str, heading: str, by_agent: bool) -> bool:
-    """Whether it is a question, an item of a checklist, an alternative, a proposal or the agent's offer."""
+    """Whether it is a question, a step or check, an alternative, a proposal, or the agent's offer or report."""
     return bool(UNSETTLED.search(sentence) or PROPOSALS.search(heading) or (by_agent and HAND_OVER.search(sentence)))
 
 
