@@ -59,6 +59,12 @@ def test_the_model_can_overrule_a_short_prompt(kb):
     assert kb.texts() == ["Never squash merges."]
 
 
+def test_the_literal_profile_passes_an_echo_which_still_gives_no_claim(kb):
+    echo = {"source": "turn", "content": "According to the notes, we always deploy with `make ship`."}
+    assert kb.run(echo, options=["--filters", "amp-mem"])["reasons"] == {"not_lasting": 1}
+    assert kb.rows("claims") == []
+
+
 def test_the_lines_that_report_suggests_cut_what_they_name(kb):
     noisy = [
         {"id": f"{n}-{m}", **record} for n in range(12) for m, record in enumerate((bash("make lint"), tool("Edit")))

@@ -68,7 +68,7 @@ def _literal_reason(observation: Observation) -> str | None:
     if tool:
         writes = any(verb in tool.lower() for verb in rules.WRITE_VERBS)
         return rules.NAMED_TOOLS.get(tool) or (None if writes else "not_a_write")
-    return "injected" if _is_not_original(observation) else None
+    return "injected" if _is_harness_text(observation) else None
 
 
 def _default_reason(observation: Observation) -> str | None:
@@ -78,9 +78,13 @@ def _default_reason(observation: Observation) -> str | None:
     return (tool and _tool_reason(tool)) or ("meta" if _is_not_original(observation) else None)
 
 
+def _is_harness_text(observation: Observation) -> bool:
+    return observation.injected or is_injected(observation.content)
+
+
 def _is_not_original(observation: Observation) -> bool:
     """Harness text, our own output, or an agent quoting its memory."""
-    if observation.injected or is_injected(observation.content):
+    if _is_harness_text(observation):
         return True
     if observation.source == "prompt":
         return False  # a person may paste a note in order to correct it; the pasted lines are dropped later
