@@ -10,8 +10,8 @@ import sys
 from itertools import groupby
 from pathlib import Path
 
-from kb_distill.capture.filters import Filters
-from kb_distill.records import Observation
+from kb_distill.filters.cuts import Filters
+from kb_distill.records.observations import Observation
 from kb_distill.settings import MINILM, Settings
 
 BATCH_TOKENS = 1024

@@ -4,11 +4,12 @@ import re
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from kb_distill.capture.filters import Filters, mentions_recall, tool_words, working_commands
-from kb_distill.records import WEAK, Judged, Observation, Statement
+from kb_distill.filters.cuts import Filters, mentions_recall, tool_words, working_commands
+from kb_distill.records.claims import WEAK, Judged, Statement
+from kb_distill.records.observations import Observation
 from kb_distill.settings import Settings
-from kb_distill.support.keys import text_key
 from kb_distill.text.controls import one_line
+from kb_distill.text.keys import text_key
 from kb_distill.text.passages import Passage, passages
 from kb_distill.text.terms import stems, words
 from kb_distill.text.wording import is_unsettled, leans_back, without_header

@@ -7,15 +7,16 @@ import numpy as np
 
 from kb_distill.ledger import claims, notes, statements
 from kb_distill.models.embedder import unit
-from kb_distill.models.linkage import BLOCK, link
 from kb_distill.models.runtime import Floats
-from kb_distill.models.subjects import centred, subject_vectors, togetherness
 from kb_distill.models.vectors import vectors_for
-from kb_distill.records import Claim, Note
-from kb_distill.support.keys import short_id
-from kb_distill.support.workspace import Workspace
+from kb_distill.records.claims import Claim
+from kb_distill.records.notes import Note
+from kb_distill.subjects.linkage import BLOCK, link
+from kb_distill.subjects.naming import Evidence, Namer
+from kb_distill.subjects.vectors import centred, subject_vectors, togetherness
+from kb_distill.text.keys import short_id
 from kb_distill.text.terms import stems
-from kb_distill.vault.naming import Evidence, Namer
+from kb_distill.workspace import Workspace
 
 TO_MERGE, TO_SPLIT = 0.15, 0.05  # how much more cosine it takes to merge two notes, and how much less to split one
 NEVER = 2.0  # more than any cosine can make up

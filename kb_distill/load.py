@@ -6,16 +6,17 @@ from pathlib import Path
 import msgspec
 from msgspec import Struct, field
 
-from kb_distill.capture.filters import RecentTopics
-from kb_distill.capture.redact import clean
-from kb_distill.formats.log import Chunk, Cursor, read_chunk
+from kb_distill.filters.cuts import RecentTopics
+from kb_distill.filters.redact import clean
 from kb_distill.ledger import logs, marks, observations
 from kb_distill.ledger.database import Ledger
-from kb_distill.records import Judged, Observation
+from kb_distill.logs.files.read import Chunk, Cursor, read_chunk
+from kb_distill.logs.projects import repository_keeping
+from kb_distill.logs.sources import Log
+from kb_distill.records.claims import Judged
+from kb_distill.records.observations import Observation
 from kb_distill.settings import Settings
-from kb_distill.support.keys import digest, text_key
-from kb_distill.support.projects import repository_keeping
-from kb_distill.support.sources import Log
+from kb_distill.text.keys import digest, text_key
 
 AGENT_FORMATS = {"claude-history", "claude-transcript", "claude-hook", "codex-history", "codex-rollout"}
 SAME_MOMENT = 300  # seconds between two agents' records of one prompt

@@ -3,16 +3,16 @@
 from collections.abc import Callable
 from typing import NamedTuple
 
+from kb_distill.intake.pending import changed_logs, horizon
 from kb_distill.ledger import caches, claims, statements
 from kb_distill.ledger.database import transaction
-from kb_distill.pending import changed_logs, horizon
-from kb_distill.records import Statement
+from kb_distill.logs.sources import Log
+from kb_distill.records.claims import Statement
 from kb_distill.report import RunReport, Tally
-from kb_distill.support.sources import Log
-from kb_distill.support.workspace import Workspace, only_writer
 from kb_distill.vault.publish import publish
 from kb_distill.vault.queue import read_decisions, trim_queue
 from kb_distill.vault.sync import Vanished, read_edits
+from kb_distill.workspace import Workspace, only_writer
 
 Progress = Callable[[str], Callable[[int], None]]  # starts a phase, and returns what advances it
 
@@ -41,9 +41,9 @@ def _take_in(workspace: Workspace, logs: list[Log], tally: Tally, options: Optio
     since, changed = horizon(workspace), changed_logs(workspace, logs)
     if not (changed or options.reprocess):
         return
-    from kb_distill import reprocess
-    from kb_distill.intake import Intake
-    from kb_distill.support.workers import open_executor
+    from kb_distill.intake import reprocess
+    from kb_distill.intake.chunks import Intake
+    from kb_distill.intake.workers import open_executor
 
     with open_executor(workspace.settings.scheduler) as (executor, workers):
         if options.reprocess:
@@ -71,7 +71,7 @@ def write_notes(workspace: Workspace) -> None:
         read_decisions(workspace)  # again, for the claims that a rebuilt ledger has only now
     if claims.projects_unplaced(db):
         from kb_distill.cluster import cluster
-        from kb_distill.vault.naming import Namer
+        from kb_distill.subjects.naming import Namer
 
         namer = Namer(workspace)
         while projects := claims.projects_unplaced(db):

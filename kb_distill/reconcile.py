@@ -5,15 +5,16 @@ from collections.abc import Callable
 from statistics import fmean
 from typing import NamedTuple
 
-from kb_distill.ledger import claims, conflicts, decisions, marks, observations, statements
-from kb_distill.models.pair_features import Said
+from kb_distill.claims import decisions
+from kb_distill.ledger import claims, conflicts, marks, observations, statements
+from kb_distill.models.pair_features import Utterance
 from kb_distill.models.pairs import Relation, relations
 from kb_distill.models.taste import apply_taste
 from kb_distill.models.vectors import vectors_for
-from kb_distill.records import TIERS, Claim, Statement
-from kb_distill.support.keys import folded, short_id, text_key
-from kb_distill.support.workspace import Workspace
+from kb_distill.records.claims import TIERS, Claim, Statement
+from kb_distill.text.keys import folded, short_id, text_key
 from kb_distill.text.terms import terms
+from kb_distill.workspace import Workspace
 
 SAME, SAME_AS_DELETED = 0.85, 0.25  # chances, from the pair model
 AGREED = 0.5
@@ -32,13 +33,13 @@ def reconcile(workspace: Workspace, project: str | None, wording: Wording) -> in
     """Returns how many statements were held back because the user had deleted what they say."""
     new = statements.pending(workspace.db, project)
     apply_taste(workspace, new)
-    book = Book(workspace, project, wording)
+    book = ProjectClaims(workspace, project, wording)
     book.take(new)
     book.save()
     return book.held_back
 
 
-class Book:
+class ProjectClaims:
     """One project's claims, while new statements are entered in time order."""
 
     def __init__(self, workspace: Workspace, project: str | None, wording: Wording) -> None:
@@ -56,7 +57,7 @@ class Book:
     def take(self, new: list[Statement]) -> None:
         known, owners = self._known()
         likely = [statement for statement in new if statement.tier != "weak"]
-        said = known + [Said(statement.text, statement.source, statement.ts) for statement in likely]
+        said = known + [Utterance(statement.text, statement.source, statement.ts) for statement in likely]
         near = relations(said, vectors_for(self.workspace, [item.text for item in said]), len(known)) if likely else []
         fates = marks.find(self.db, [marks.in_project(self.project, statement.key) for statement in new])
         self.claims |= claims.by_id(self.db, {self._id_for(statement) for statement in new} - self.claims.keys())
@@ -67,13 +68,13 @@ class Book:
             if statement.tier == "weak":
                 self._enter(statement, [], fates.get(marks.in_project(self.project, statement.key)))
 
-    def _known(self) -> tuple[list[Said], list[str]]:
+    def _known(self) -> tuple[list[Utterance], list[str]]:
         """What new statements are compared with: each claim's sentences, or the user's own wording of it."""
-        known, owners = list[Said](), list[str]()
+        known, owners = list[Utterance](), list[str]()
         for claim in self.claims.values():
-            said = {s.key: Said(s.text, s.source, s.ts) for s in self.evidence[claim.id]}
+            said = {s.key: Utterance(s.text, s.source, s.ts) for s in self.evidence[claim.id]}
             if claim.pinned or not said:
-                own = {text_key(claim.text): Said(claim.text, "manual", claim.ts)}
+                own = {text_key(claim.text): Utterance(claim.text, "manual", claim.ts)}
                 said = said | own if claim.status == "rejected" else own
             known += said.values()
             owners += [claim.id] * len(said)

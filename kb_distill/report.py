@@ -8,9 +8,10 @@ from msgspec import Struct, field
 
 from kb_distill.ledger import claims, observations, totals
 from kb_distill.ledger.database import Ledger
-from kb_distill.records import Fate, Judged
-from kb_distill.support.dates import DAY, day
-from kb_distill.support.workspace import Workspace
+from kb_distill.records.claims import Judged
+from kb_distill.records.observations import Fate
+from kb_distill.text.dates import DAY, day
+from kb_distill.workspace import Workspace
 
 LEAST_NOISE_TO_TUNE = 10  # observations
 MOST_TO_TUNE = 8

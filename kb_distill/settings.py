@@ -9,6 +9,7 @@ import msgspec
 from msgspec import Meta, Struct
 
 from kb_distill.errors import UsageError
+from kb_distill.records.observations import FIELDS
 
 MINILM = "Xenova/all-MiniLM-L6-v2"
 ENV_PREFIX = "KB_DISTILL_"
@@ -53,11 +54,8 @@ class Settings(Struct, frozen=True, forbid_unknown_fields=True):
     timeout: Annotated[float, Meta(gt=0)] = 180
 
     def __post_init__(self) -> None:
-        if self.fields:
-            from kb_distill.formats.native import FIELDS
-
-            if unknown := sorted(self.fields.keys() - FIELDS):
-                raise ValueError(f"[fields] has {unknown[0]!r}, which is none of {', '.join(sorted(FIELDS))}")
+        if self.fields and (unknown := sorted(self.fields.keys() - FIELDS)):
+            raise ValueError(f"[fields] has {unknown[0]!r}, which is none of {', '.join(sorted(FIELDS))}")
 
     def for_workers(self) -> "Settings":
         """They may be other machines, with another home and no need of a key."""

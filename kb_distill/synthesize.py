@@ -2,10 +2,11 @@
 
 from typing import NamedTuple
 
-from kb_distill.models.budget import Request, estimate_tokens
-from kb_distill.models.replies import TEXT, array, listed_under, one_of, record
-from kb_distill.records import Claim, Draft, Note, Statement
-from kb_distill.support.templating import render
+from kb_distill.llm.budget import Request, estimate_tokens
+from kb_distill.llm.replies import TEXT, array, listed_under, one_of, record
+from kb_distill.records.claims import Claim, Draft, Statement
+from kb_distill.records.notes import Note
+from kb_distill.text.templating import render
 from kb_distill.text.wording import tidy
 
 MATERIAL_A_CALL = 600  # tokens; with the instructions and the longest reply, well within a 4,096-token context

@@ -8,11 +8,11 @@ from collections.abc import Callable, Mapping, Sequence
 from difflib import get_close_matches
 from functools import cache
 
-from kb_distill.capture.redact import redact
-from kb_distill.records import Draft, Statement
-from kb_distill.support.dates import day
-from kb_distill.support.keys import folded
+from kb_distill.filters.redact import redact
+from kb_distill.records.claims import Draft, Statement
 from kb_distill.text.controls import one_line
+from kb_distill.text.dates import day
+from kb_distill.text.keys import folded
 from kb_distill.text.lexicon import lexicon
 from kb_distill.text.terms import Terms, stem, stems, terms
 from kb_distill.text.vocabulary import ABSOLUTES, CONDITIONS

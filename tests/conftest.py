@@ -9,8 +9,8 @@ from unittest.mock import patch
 
 import pytest
 
-from kb_distill import records
 from kb_distill.cli import main
+from kb_distill.records import claims
 
 PROGRAM = str(Path(sys.executable).with_name("kb-distill"))
 MODEL_CACHE = os.environ.get("XDG_CACHE_HOME") or str(Path.home() / ".cache")
@@ -158,4 +158,4 @@ def many_facts(count):
 @pytest.fixture
 def doubting(monkeypatch):
     """Nothing is certain enough for the local model, so every claim is queued."""
-    monkeypatch.setattr(records, "SIGNAL", 2)
+    monkeypatch.setattr(claims, "SIGNAL", 2)

@@ -19,8 +19,8 @@ from sklearn.neural_network import MLPClassifier
 from kb_distill.models.hub import ONNX_FILES, model_file
 from kb_distill.models.runtime import Transformer, logit, tokenizer
 from kb_distill.models.signal import signal_model
+from kb_distill.models.threads import in_parallel
 from kb_distill.settings import MINILM
-from kb_distill.support.workers import in_parallel
 from kb_distill.text.passages import passages
 from training.examples import Example, examples, is_held_out
 from training.fit_signal import REAL_SHARE, ngram_matrix, targets

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 from zlib import crc32
 
-from kb_distill.records import KINDS
+from kb_distill.records.claims import KINDS
 from kb_distill.text.passages import Passage, passages
 from kb_distill.text.wording import without_header
 

@@ -15,7 +15,7 @@ from sklearn.preprocessing import StandardScaler
 from kb_distill.models.embedder import embedder, unpacked
 from kb_distill.models.encoder import relation_logits
 from kb_distill.models.hub import WEIGHTS
-from kb_distill.models.pair_features import Rarity, Said, candidates, features
+from kb_distill.models.pair_features import Rarity, Utterance, candidates, features
 from kb_distill.models.pairs import (
     DIFFERENT,
     REPLACES,
@@ -26,8 +26,8 @@ from kb_distill.models.pairs import (
     first_stage,
     softmax,
 )
+from kb_distill.models.threads import in_parallel
 from kb_distill.settings import MINILM
-from kb_distill.support.workers import in_parallel
 from kb_distill.text.terms import stems
 from training.examples import Wording, is_held_out, wordings
 
@@ -94,7 +94,7 @@ def pair_rows(
 ) -> Pairs:
     rows, labels, texts = [], [], []
     for order in _projects_over_time(items, random.Random(seed), shares):
-        said = [Said(item.text, item.source, place + 1) for place, item in enumerate(order)]
+        said = [Utterance(item.text, item.source, place + 1) for place, item in enumerate(order)]
         rarity = Rarity(said, general)
         for row, earlier, closeness in candidates(unpacked([vector(item.text) for item in order]), 0):
             rows.append(features(said[earlier], said[row], closeness, rarity))

@@ -13,8 +13,9 @@ from kb_distill.models.features import BUCKETS, hashed_features
 from kb_distill.models.hub import WEIGHTS
 from kb_distill.models.runtime import sigmoid
 from kb_distill.models.signal import blend_inputs
-from kb_distill.records import REVIEW, SIGNAL, WEAK, Source
-from kb_distill.support.workers import in_parallel
+from kb_distill.models.threads import in_parallel
+from kb_distill.records.claims import REVIEW, SIGNAL, WEAK
+from kb_distill.records.observations import Source
 from training.examples import Example, examples, is_held_out, reattributed
 
 # The share of sentences that are signal in real logs. The examples hold far more, so calibration reweights them.

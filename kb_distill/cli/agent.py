@@ -24,7 +24,7 @@ def recall(
     as_json: AsJson = False,
 ) -> None:
     """Search the notes by meaning and by exact words."""
-    from kb_distill.serve import recall as search
+    from kb_distill.agent import recall as search
 
     with queried(out) as workspace:
         text = " ".join(query).encode(errors="replace").decode()
@@ -32,7 +32,7 @@ def recall(
     if as_json:
         show_json([rows])
     else:
-        from kb_distill.support.templating import render
+        from kb_distill.text.templating import render
 
         show(render("recall.txt", rows=rows))
 
@@ -53,7 +53,7 @@ def mcp(out: Out = None) -> None:
     """Serve the notes to an agent over MCP, on standard input and output."""
     settings = load_settings(out=out)
     try:
-        from kb_distill.serve.mcp_server import make_server
+        from kb_distill.agent.mcp_server import make_server
     except ModuleNotFoundError:
         raise UsageError("The MCP server needs the `mcp` extra: install kb-distill[mcp].") from None
     make_server(settings).run()
@@ -61,7 +61,7 @@ def mcp(out: Out = None) -> None:
 
 def filter_lines(filters: Filters = None, out: Out = None) -> None:
     """Pass on, redacted, the JSON lines that the capture filters let through."""
-    from kb_distill.capture.pipe import passing_lines
+    from kb_distill.agent.pipe import passing_lines
 
     for line in passing_lines(sys.stdin.buffer, load_settings(out=out, filters=filters), warn):
         sys.stdout.buffer.write(line)

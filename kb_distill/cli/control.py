@@ -10,7 +10,7 @@ from kb_distill.cli.opening import changed
 from kb_distill.cli.options import AsJson, Out
 from kb_distill.cli.output import show, show_json
 from kb_distill.errors import UsageError
-from kb_distill.support.workspace import Workspace, only_run
+from kb_distill.workspace import Workspace, only_run
 
 KEYS = "[y] yes  [n] no  [e] edit  [s] skip  [q] quit "
 
@@ -23,9 +23,9 @@ def review(
     as_json: AsJson = False,
 ) -> None:
     """Decide on the queued claims: with single keys in a terminal, or by flags."""
+    from kb_distill.claims.export import claim_rows
     from kb_distill.manage import review as reviewing
-    from kb_distill.serve.export import claim_rows
-    from kb_distill.support.templating import render
+    from kb_distill.text.templating import render
     from kb_distill.vault.queue import queued
 
     if text is not None and (len(accept or []) != 1 or not text.strip()):

@@ -31,9 +31,9 @@ def run_quickly(arguments: list[str]) -> bool:
 
 def capture(out: str | None, filters: str | None) -> None:
     try:
-        from kb_distill.capture import hook
+        from kb_distill.agent.capture import capture_payloads
 
-        hook.capture(
+        capture_payloads(
             sys.stdin.buffer.read().decode("utf-8-sig", errors="replace"), load_settings(out=out, filters=filters)
         )
     except Exception as error:  # whatever happens, the agent goes on
@@ -41,9 +41,9 @@ def capture(out: str | None, filters: str | None) -> None:
 
 
 def context(out: str | None, project: str | None, budget: int | None, rules: Path | None) -> None:
-    from kb_distill.serve.context import DEFAULT_BUDGET, brief
-    from kb_distill.support.workspace import has_ledger
+    from kb_distill.agent.brief import DEFAULT_BUDGET, brief
     from kb_distill.vault.sync import open_current
+    from kb_distill.workspace import has_ledger
 
     settings = load_settings(out=out)
     if not rules and not has_ledger(settings):
@@ -53,7 +53,7 @@ def context(out: str | None, project: str | None, budget: int | None, rules: Pat
     for problem in workspace.problems:
         warn(problem)
     if rules:
-        from kb_distill.serve.rules_file import update_block
+        from kb_distill.agent.rules_file import update_block
 
         update_block(rules, text)
     else:

@@ -17,12 +17,12 @@ def report(
 ) -> None:
     """Show the signal rate, the funnel, the trend and what to tune."""
     from kb_distill.report import overall
-    from kb_distill.support.templating import render
+    from kb_distill.text.templating import render
 
     with queried(out) as workspace:
         totals = overall(workspace.db)
         if html:
-            from kb_distill.serve.charts import html_report
+            from kb_distill.manage.charts import html_report
 
             html.expanduser().write_text(html_report(workspace, totals), "utf-8")
     if as_json:
@@ -35,8 +35,8 @@ def export(
     what: Annotated[Literal["observations", "claims"], Argument(help="Which records.")], out: Out = None
 ) -> None:
     """Print the observations or the claims as JSON Lines."""
+    from kb_distill.claims.export import claim_rows, observation_rows
     from kb_distill.ledger import claims
-    from kb_distill.serve.export import claim_rows, observation_rows
 
     with queried(out) as workspace:
         if what == "observations":
@@ -51,7 +51,7 @@ def why(
     name: Annotated[str, Argument(metavar="ID", help="An id, a record's own id, or a note's path.")], out: Out = None
 ) -> None:
     """Show the trail of a claim, a note or an observation."""
-    from kb_distill.serve import trail
+    from kb_distill.manage.why import trail
 
     with queried(out) as workspace:
-        show(trail.why(workspace, name))
+        show(trail(workspace, name))

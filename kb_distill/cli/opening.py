@@ -5,8 +5,8 @@ from contextlib import contextmanager
 
 from kb_distill.cli.output import finish
 from kb_distill.settings import load_settings
-from kb_distill.support.workspace import Workspace, open_workspace
 from kb_distill.vault.sync import open_current
+from kb_distill.workspace import Workspace, open_workspace
 
 
 @contextmanager

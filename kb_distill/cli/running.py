@@ -12,7 +12,7 @@ from kb_distill.cli.options import AsJson, Filters, Out, Since
 from kb_distill.cli.output import finish, show, show_json, warn
 from kb_distill.errors import UsageError
 from kb_distill.settings import Settings, load_settings, user_folder
-from kb_distill.support.dates import moment
+from kb_distill.text.dates import moment
 
 if TYPE_CHECKING:
     from kb_distill.pipeline import Progress
@@ -88,8 +88,8 @@ def _distil(
 ) -> None:
     from kb_distill import pipeline
     from kb_distill.ledger import marks
-    from kb_distill.support.sources import find_logs
-    from kb_distill.support.workspace import has_ledger, only_run, open_workspace, rehearse
+    from kb_distill.logs.sources import find_logs
+    from kb_distill.workspace import has_ledger, only_run, open_workspace, rehearse
 
     if settings.since:
         moment(settings.since)
@@ -114,7 +114,7 @@ def _distil(
     if output == "json":
         show_json([report])
     elif output:
-        from kb_distill.support.templating import render
+        from kb_distill.text.templating import render
 
         show(render("run.txt", report=report, with_llm=bool(settings.model)))
     finish([], problems + workspace.problems)

@@ -1,1 +1,1 @@
-"""The SQLite ledger, which remembers everything but the notes. The only place with SQL."""
+"""The SQLite ledger, which remembers everything but the notes."""

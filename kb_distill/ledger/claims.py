@@ -7,8 +7,8 @@ from msgspec.structs import astuple
 
 from kb_distill.ledger.database import AMONG, Ledger, listed
 from kb_distill.ledger.observations import settle_fates
-from kb_distill.records import Claim, Status
-from kb_distill.support.keys import text_key
+from kb_distill.records.claims import Claim, Status
+from kb_distill.text.keys import text_key
 
 COLUMNS = ", ".join(Claim.__struct_fields__)
 PLACES = ", ".join("?" * (len(Claim.__struct_fields__) + 1))

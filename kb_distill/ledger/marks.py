@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterable
 
 from kb_distill.ledger.database import AMONG, Ledger, listed
-from kb_distill.support.keys import digest
+from kb_distill.text.keys import digest
 
 LASTING = DELETED, FORGOTTEN, PINNED = "deleted", "forgotten", "pinned"
 TO_FORGET = "to forget"  # an observation that has turned private; any other mark is a claim's id

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import msgspec
 
 from kb_distill.ledger.database import AMONG, Ledger, listed
-from kb_distill.records import Note
+from kb_distill.records.notes import Note
 
 RECORD = msgspec.msgpack.Decoder(Note)
 UNREFINED = "NOT refined AND EXISTS (SELECT 1 FROM claims WHERE note = notes.id AND status = 'active' AND NOT pinned)"

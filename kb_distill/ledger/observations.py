@@ -6,8 +6,9 @@ from collections.abc import Collection, Iterator
 import msgspec
 
 from kb_distill.ledger.database import AMONG, Ledger, listed
-from kb_distill.records import Judged, Observation, Outcome
-from kb_distill.support.dates import DAY
+from kb_distill.records.claims import Judged
+from kb_distill.records.observations import Observation, Outcome
+from kb_distill.text.dates import DAY
 
 BODIES = msgspec.msgpack.Decoder(list[Observation])
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from kb_distill.ledger.claims import COLUMNS
 from kb_distill.ledger.database import AMONG, Ledger, listed, unless_busy
-from kb_distill.records import Claim
+from kb_distill.records.claims import Claim
 
 OPEN = "(c.note IS NULL OR c.note NOT IN (SELECT id FROM notes WHERE archived))"
 BRIEF_ORDER = "pinned DESC, c.project IS NULL, ts DESC, id"

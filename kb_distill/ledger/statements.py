@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterable
 from msgspec.structs import astuple
 
 from kb_distill.ledger.database import AMONG, Ledger, listed
-from kb_distill.records import Statement
+from kb_distill.records.claims import Statement
 
 IN_TIME_ORDER = "ORDER BY ts, line, observation, position"  # never by row, which depends on the order of reading
 PLACES = ", ".join("?" * len(Statement.__struct_fields__))

@@ -4,19 +4,20 @@ from typing import NamedTuple
 
 import msgspec
 
-from kb_distill.capture.redact import blank
+from kb_distill.claims import decisions
+from kb_distill.claims.lookup import find_claim, find_note, find_observation, looks_like_id
 from kb_distill.errors import UsageError
-from kb_distill.intake import take_in_captured
-from kb_distill.ledger import caches, claims, decisions, marks, notes, observations, statements
+from kb_distill.filters.redact import blank
+from kb_distill.intake.chunks import take_in_captured
+from kb_distill.ledger import caches, claims, marks, notes, observations, statements
 from kb_distill.ledger.database import Ledger, leave_no_trace
 from kb_distill.manage.review import changing
-from kb_distill.records import Claim, Statement
-from kb_distill.serve.lookup import find_claim, find_note, find_observation, looks_like_id
-from kb_distill.support.keys import folded, observation_id, text_key
-from kb_distill.support.workspace import Workspace
+from kb_distill.records.claims import Claim, Statement
+from kb_distill.text.keys import folded, observation_id, text_key
 from kb_distill.text.terms import stems
 from kb_distill.vault.document import parse
 from kb_distill.vault.files import read_text
+from kb_distill.workspace import Workspace
 
 LEAST_PHRASE = 3  # characters
 LEAST_SENTENCE = 20  # a shorter sentence may occur in an unrelated observation by chance

@@ -3,14 +3,15 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+from kb_distill.claims import decisions
+from kb_distill.claims.lookup import find_claim
 from kb_distill.errors import UsageError
-from kb_distill.ledger import claims, conflicts, decisions
+from kb_distill.ledger import claims, conflicts
 from kb_distill.ledger.database import transaction
 from kb_distill.pipeline import write_notes
-from kb_distill.records import Claim
-from kb_distill.serve.lookup import find_claim
-from kb_distill.support.workspace import Workspace, only_writer
+from kb_distill.records.claims import Claim
 from kb_distill.vault.sync import Vanished, read_edits
+from kb_distill.workspace import Workspace, only_writer
 
 
 @contextmanager

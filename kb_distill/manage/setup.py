@@ -9,7 +9,7 @@ import tomlkit
 
 from kb_distill.models.hub import ONNX_FILES, model_file
 from kb_distill.settings import MINILM, Settings, settings_path
-from kb_distill.support.templating import render
+from kb_distill.text.templating import render
 from kb_distill.vault.files import replace_text
 
 # What moves the settings, the model cache or the mount record; cron and agents do not inherit them.

@@ -1,1 +1,1 @@
-"""The models: the embedder, the signal model, the pair model and the LLM client."""
+"""The local models: the embedder, the signal model and the pair model."""

@@ -17,7 +17,7 @@ PRIOR_STATEMENTS = 30  # how many of a project's statements the general rarity o
 GRID = 1024  # vectors are rounded so that cosines are exact, whatever order a library sums them in
 
 
-class Said(NamedTuple):
+class Utterance(NamedTuple):
     text: str
     source: str
     ts: float | None
@@ -26,7 +26,7 @@ class Said(NamedTuple):
 class Rarity:
     """How telling a word is: by its frequency in this project, and in general while the project is small."""
 
-    def __init__(self, said: Sequence[Said], general: dict[str, float]) -> None:
+    def __init__(self, said: Sequence[Utterance], general: dict[str, float]) -> None:
         self.counts = Counter(item for entry in said for item in set(stems(entry.text)))
         self.total, self.general = len(said) + PRIOR_STATEMENTS, general
 
@@ -49,7 +49,7 @@ def candidates(vectors: Floats, first_new: int) -> Iterator[tuple[int, int, list
                 yield row, earlier, [top[rank], top[0] - top[rank], top[rank] - top[NEIGHBOURS]]
 
 
-def features(older: Said, newer: Said, closeness: list[float], rarity: Rarity) -> list[float]:
+def features(older: Utterance, newer: Utterance, closeness: list[float], rarity: Rarity) -> list[float]:
     a, b = terms(older.text), terms(newer.text)
     return [
         *closeness,

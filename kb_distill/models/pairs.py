@@ -11,9 +11,9 @@ import numpy as np
 
 from kb_distill.models.encoder import relation_logits
 from kb_distill.models.hub import WEIGHTS
-from kb_distill.models.pair_features import Rarity, Said, candidates, clash, features, own_names
+from kb_distill.models.pair_features import Rarity, Utterance, candidates, clash, features, own_names
 from kb_distill.models.runtime import Floats, loaded_once
-from kb_distill.support.workers import in_parallel
+from kb_distill.models.threads import in_parallel
 from kb_distill.text.terms import Terms, terms
 
 DIFFERENT, SAME, REPLACES = range(3)
@@ -69,7 +69,7 @@ def pair_model() -> PairModel:
     return PairModel()
 
 
-def relations(said: list[Said], vectors: Floats, first_new: int) -> list[list[Relation]]:
+def relations(said: list[Utterance], vectors: Floats, first_new: int) -> list[list[Relation]]:
     """For each statement from `first_new` on, how it relates to the nearest ones before it."""
     model, found = pair_model(), [list[Relation]() for _ in said[first_new:]]
     rarity, nearest = Rarity(said, model.general), candidates(vectors, first_new)

@@ -9,7 +9,8 @@ from kb_distill.models.encoder import CONTINUES, KIND, SIGNAL, sentence_logits
 from kb_distill.models.features import hashed_features
 from kb_distill.models.hub import WEIGHTS
 from kb_distill.models.runtime import REMEMBERED, Floats, loaded_once, sigmoid
-from kb_distill.records import KINDS, REVIEW, Kind, Source
+from kb_distill.records.claims import KINDS, REVIEW, Kind
+from kb_distill.records.observations import Source
 from kb_distill.text.passages import Passage
 
 JOINING = 3.0  # logits

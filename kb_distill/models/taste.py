@@ -5,8 +5,8 @@ import numpy as np
 from kb_distill.ledger import claims
 from kb_distill.models.runtime import Floats, logit, sigmoid
 from kb_distill.models.vectors import vectors_for
-from kb_distill.records import Statement
-from kb_distill.support.workspace import Workspace
+from kb_distill.records.claims import Statement
+from kb_distill.workspace import Workspace
 
 REMEMBERED = 300  # verdicts
 LOCAL = 6.0  # prior variance, in logits, of the shift for texts on a like subject

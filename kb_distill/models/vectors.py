@@ -6,9 +6,9 @@ from kb_distill.ledger import caches, claims, statements
 from kb_distill.ledger.database import unless_busy
 from kb_distill.models.embedder import embedder, unpacked
 from kb_distill.models.runtime import Floats
-from kb_distill.support.keys import text_key
-from kb_distill.support.workers import in_parallel
-from kb_distill.support.workspace import Workspace
+from kb_distill.models.threads import in_parallel
+from kb_distill.text.keys import text_key
+from kb_distill.workspace import Workspace
 
 
 def vectors_for(workspace: Workspace, texts: Sequence[str]) -> Floats:

@@ -3,12 +3,13 @@
 from collections.abc import Iterable
 
 from kb_distill import synthesize, verify
-from kb_distill.ledger import claims, conflicts, decisions, notes, statements
+from kb_distill.claims import decisions
+from kb_distill.ledger import claims, conflicts, notes, statements
 from kb_distill.models.vectors import vectors_for
-from kb_distill.records import Claim, Draft, Statement
+from kb_distill.records.claims import Claim, Draft, Statement
 from kb_distill.refine import gate
-from kb_distill.support.workspace import Workspace
 from kb_distill.synthesize import Part
+from kb_distill.workspace import Workspace
 
 SECONDED = 0.35  # the least local score that the LLM's word can make active: small models call anything lasting
 SETTLED_TITLE = 10**6  # as a note's `titled_at`, so that nothing retitles it

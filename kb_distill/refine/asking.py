@@ -9,17 +9,17 @@ from kb_distill import synthesize
 from kb_distill.errors import KbError
 from kb_distill.ledger import caches, claims, conflicts, notes
 from kb_distill.ledger.database import transaction
-from kb_distill.models.budget import Budget, Request, estimate_tokens
+from kb_distill.llm.budget import Budget, Request, estimate_tokens
 from kb_distill.refine import gate
 from kb_distill.refine.answers import Answers
 from kb_distill.report import Tally
-from kb_distill.support.keys import digest
-from kb_distill.support.workspace import Workspace, only_writer
 from kb_distill.synthesize import Part
+from kb_distill.text.keys import digest
 from kb_distill.vault.sync import read_edits
+from kb_distill.workspace import Workspace, only_writer
 
 if TYPE_CHECKING:
-    from kb_distill.models.llm import Client
+    from kb_distill.llm.server import Client
 
 T = TypeVar("T")
 NOTES_A_CALL = 12
@@ -88,7 +88,7 @@ class Refiner:
 
     def _ask_all(self, jobs: list[Job], progress: Callable[[int], None]) -> None:
         """Each reply is stored as it comes, so a kill wastes none."""
-        from kb_distill.models.llm import Client
+        from kb_distill.llm.server import Client
 
         first = [] if self.client else jobs[:1]  # alone, so that a wrong key or option costs one call
         self.client = self.client or Client(self.workspace.settings, self.budget)

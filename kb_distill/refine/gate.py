@@ -1,9 +1,9 @@
 """The LLM gate: asks about the claims, and the pairs of claims, that the local models doubted."""
 
-from kb_distill.models.budget import Request
-from kb_distill.models.replies import array, listed_under, one_of, record
-from kb_distill.records import Claim
-from kb_distill.support.templating import render
+from kb_distill.llm.budget import Request
+from kb_distill.llm.replies import array, listed_under, one_of, record
+from kb_distill.records.claims import Claim
+from kb_distill.text.templating import render
 
 ITEMS_A_CALL = 20
 MATERIAL_A_CALL = 1_400  # tokens

@@ -1,1 +1,1 @@
-"""Plain-text work that several stages share: sentences, words and wording."""
+"""Plain-text work that several stages share: sentences, words, keys, dates and templates."""

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from kb_distill.capture.rules import OUR_OUTPUT
+from kb_distill.filters.rules import OUR_OUTPUT
 from kb_distill.text.controls import printable
 
 MAX_PASSAGE = 480  # characters; about what the signal model reads at once

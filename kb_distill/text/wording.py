@@ -2,7 +2,7 @@
 
 import re
 
-from kb_distill.support.dates import day
+from kb_distill.text.dates import day
 from kb_distill.text.lexicon import capitalised, lexicon
 from kb_distill.text.vocabulary import RELATIVE_TIME
 

@@ -5,8 +5,8 @@ from dataclasses import dataclass, field
 from functools import cache
 from typing import TYPE_CHECKING
 
-from kb_distill.capture.redact import redact
-from kb_distill.support.keys import digest
+from kb_distill.filters.redact import redact
+from kb_distill.text.keys import digest
 from kb_distill.text.markdown import unescaped
 
 if TYPE_CHECKING:

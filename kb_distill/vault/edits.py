@@ -2,14 +2,16 @@
 
 import re
 
-from kb_distill.ledger import claims, decisions, marks, notes
-from kb_distill.records import KINDS, Claim, Kind, Note
-from kb_distill.support.keys import digest, short_id, text_key
-from kb_distill.support.workspace import Workspace
+from kb_distill.claims import decisions
+from kb_distill.ledger import claims, marks, notes
+from kb_distill.records.claims import KINDS, Claim, Kind
+from kb_distill.records.notes import Note
+from kb_distill.text.keys import digest, short_id, text_key
 from kb_distill.text.markdown import unescaped
 from kb_distill.vault.document import Block, Document, heading_text, parse, wording_key
 from kb_distill.vault.files import UNSEEN
 from kb_distill.vault.survey import Changed, Survey
+from kb_distill.workspace import Workspace
 
 SECTIONS: dict[Kind, str] = {kind: "Discoveries" if kind == "discovery" else f"{kind.title()}s" for kind in KINDS}
 KIND_OF_SECTION = {section.lower(): kind for kind, section in SECTIONS.items()}

@@ -10,8 +10,8 @@ from pathlib import Path
 
 from kb_distill.ledger import notes
 from kb_distill.ledger.database import transaction
-from kb_distill.records import Note, Shown
-from kb_distill.support.workspace import Workspace
+from kb_distill.records.notes import FileState, Note
+from kb_distill.workspace import Workspace
 
 MAX_NOTE_BYTES = 10_000_000
 UNSEEN = "unseen"  # a signature that no file has, so the next look reads the file
@@ -39,7 +39,7 @@ def replace_text(path: Path, text: str, newline: str | None = None) -> None:
     draft.replace(path)
 
 
-def write_notes(workspace: Workspace, changes: list[tuple[Note, str, Shown]]) -> list[Note]:
+def write_notes(workspace: Workspace, changes: list[tuple[Note, str, FileState]]) -> list[Note]:
     """Returns the notes that were written. One that the user saved meanwhile is left, and stays stale."""
     _staging(workspace).mkdir(exist_ok=True)
     for note, text, shown in changes:

@@ -1,8 +1,9 @@
 """The footnotes that give each bullet's sources."""
 
-from kb_distill.records import Claim, Shown, Statement
-from kb_distill.support.keys import folded
-from kb_distill.support.templating import macros
+from kb_distill.records.claims import Claim, Statement
+from kb_distill.records.notes import FileState
+from kb_distill.text.keys import folded
+from kb_distill.text.templating import macros
 from kb_distill.vault.document import Block, Document, line_key
 
 MAX_SOURCES = 3
@@ -11,7 +12,7 @@ MAX_SOURCES = 3
 class Footnotes:
     """A note's footnotes. Ours are known by their text, since formatters renumber them."""
 
-    def __init__(self, document: Document, shown: Shown, sources: dict[str, list[str]]) -> None:
+    def __init__(self, document: Document, shown: FileState, sources: dict[str, list[str]]) -> None:
         self.document, self.sources = document, sources
         self.existing = document.footnotes
         self.wanted = {line_key(text): text for texts in sources.values() for text in texts}

@@ -4,8 +4,8 @@ import re
 
 from kb_distill.ledger import marks
 from kb_distill.ledger.database import get_meta, set_meta
-from kb_distill.support.workspace import Workspace
 from kb_distill.vault.files import replace_text
+from kb_distill.workspace import Workspace
 
 FILE_NAME = ".kb-distill-marks"
 

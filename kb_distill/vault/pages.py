@@ -5,11 +5,11 @@ import re
 from kb_distill import __version__
 from kb_distill.ledger import notes
 from kb_distill.ledger.database import get_meta, set_meta, transaction
-from kb_distill.records import Note, Shown
-from kb_distill.support.keys import digest
-from kb_distill.support.workspace import Workspace
+from kb_distill.records.notes import FileState, Note
+from kb_distill.text.keys import digest
 from kb_distill.vault.document import FRONT_MATTER, line_key, parse
 from kb_distill.vault.files import read_text, signature, write_notes
+from kb_distill.workspace import Workspace
 
 INDEX, REVIEW = "INDEX", "REVIEW"
 FRONT = "---\ngenerated: kb-distill\n---\n"
@@ -39,7 +39,7 @@ def write_page(workspace: Workspace, name: str, claims: dict[str, int], **values
     if name == REVIEW and seen and page.signature and seen != page.signature:
         return  # it holds decisions that have not been read yet
     if get_meta(workspace.db, name) != f"{made_of} {seen}" or seen != page.signature:
-        from kb_distill.support.templating import render
+        from kb_distill.text.templating import render
 
         if _replace_body(workspace, page, seen, render(f"{name.lower()}.md", **values), claims):
             with transaction(workspace.db):
@@ -60,11 +60,11 @@ def _replace_body(workspace: Workspace, page: Note, seen: str | None, body: str,
     if text == old and page.signature == seen:
         return True
     page.signature = seen
-    shown = Shown(claims, [line_key(line) for line in body.split("\n") if line], checksum=digest(body))
+    shown = FileState(claims, [line_key(line) for line in body.split("\n") if line], checksum=digest(body))
     return bool(write_notes(workspace, [(page, text, shown)]))
 
 
-def _their_text(old: str, shown: Shown) -> str:
+def _their_text(old: str, shown: FileState) -> str:
     top, _, section = old.partition(THEIR_SECTION)
     if digest(top) == shown.checksum:
         return section.strip("\n")

@@ -8,12 +8,12 @@ import msgspec
 from kb_distill.ledger import claims, notes, statements
 from kb_distill.ledger.database import get_meta, set_meta, transaction
 from kb_distill.ledger.notes import Listing
-from kb_distill.records import Note, Shown
-from kb_distill.support.workspace import Workspace
+from kb_distill.records.notes import FileState, Note
 from kb_distill.vault.files import read_text, signature, write_notes
 from kb_distill.vault.lasting import export_marks
 from kb_distill.vault.pages import INDEX, REVIEW, page_record, write_page
 from kb_distill.vault.queue import write_queue
+from kb_distill.workspace import Workspace
 
 NOTES_AT_ONCE = 500
 LISTED_CHANGES = 20
@@ -69,7 +69,7 @@ def _write(workspace: Workspace, stale: list[Note], listing: dict[str, Listing])
         workspace.written.setdefault(note.path, paths[note.id])
 
 
-def _old_and_new(workspace: Workspace, note: Note, listing: dict[str, Listing]) -> tuple[str, tuple[str, Shown]]:
+def _old_and_new(workspace: Workspace, note: Note, listing: dict[str, Listing]) -> tuple[str, tuple[str, FileState]]:
     from kb_distill.vault.render import new_note, updated_note
 
     held = claims.in_note(workspace.db, note.id)

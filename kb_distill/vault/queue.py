@@ -4,16 +4,17 @@ import re
 import time
 from typing import NamedTuple
 
-from kb_distill.ledger import claims, conflicts, decisions, notes, observations, statements
+from kb_distill.claims import decisions
+from kb_distill.ledger import claims, conflicts, notes, observations, statements
 from kb_distill.ledger.database import Ledger
-from kb_distill.records import Claim, Statement
+from kb_distill.records.claims import Claim, Statement
 from kb_distill.settings import Settings
-from kb_distill.support.dates import DAY
-from kb_distill.support.workspace import Workspace
+from kb_distill.text.dates import DAY
 from kb_distill.vault.document import CHECKBOX, parse, wording_key
 from kb_distill.vault.files import read_text, signature
 from kb_distill.vault.pages import REVIEW, page_record, write_page
 from kb_distill.vault.survey import CONFLICT_MARKER
+from kb_distill.workspace import Workspace
 
 
 class Item(NamedTuple):

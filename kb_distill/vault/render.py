@@ -8,10 +8,11 @@ from collections.abc import Callable, Mapping
 from msgspec.structs import replace
 
 from kb_distill.ledger.notes import Listing
-from kb_distill.records import Claim, Note, Shown, Statement
-from kb_distill.support.dates import day
-from kb_distill.support.templating import macros, render
+from kb_distill.records.claims import Claim, Statement
+from kb_distill.records.notes import FileState, Note
+from kb_distill.text.dates import day
 from kb_distill.text.markdown import escaped
+from kb_distill.text.templating import macros, render
 from kb_distill.vault.document import (
     CLAIM_ID,
     FRONT_MATTER,
@@ -47,7 +48,7 @@ def new_note(note: Note, claims: list[Claim]) -> str:
 
 def updated_note(
     text: str, note: Note, claims: list[Claim], evidence: Mapping[str, list[Statement]], related: list[Listing]
-) -> tuple[str, Shown]:
+) -> tuple[str, FileState]:
     active = {claim.id: claim for claim in claims if claim.status == "active"}
     history = {claim.id: str(macros("lines.md").history(claim)) for claim in claims if claim.status == "superseded"}
     document = parse(text)

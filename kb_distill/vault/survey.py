@@ -9,8 +9,8 @@ from pathlib import Path
 from typing import Any
 
 from kb_distill.ledger.notes import Listing
-from kb_distill.support.workspace import Workspace
 from kb_distill.vault.files import read_text, signature
+from kb_distill.workspace import Workspace
 
 # In the front matter, or in the heading that a formatter which knows no front matter makes of it.
 NOTE_ID = re.compile(

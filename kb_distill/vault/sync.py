@@ -8,10 +8,10 @@ from kb_distill.errors import BusyError, KbError
 from kb_distill.ledger import notes
 from kb_distill.ledger.database import transaction
 from kb_distill.ledger.notes import Listing
-from kb_distill.records import Shown
+from kb_distill.records.notes import FileState
 from kb_distill.settings import Settings
-from kb_distill.support.workspace import Workspace, only_writer, open_workspace
 from kb_distill.vault.files import recover, signature
+from kb_distill.workspace import Workspace, only_writer, open_workspace
 
 MASS_DELETION = 5  # notes
 QUERY_WAIT = 0.5  # seconds
@@ -59,7 +59,7 @@ def _refuse_mass_deletion(workspace: Workspace, listing: list[Listing], missing:
 def _start_afresh(workspace: Workspace, note_ids: list[str]) -> None:
     lost = notes.by_id(workspace.db, note_ids).values()
     for note in lost:
-        note.signature, note.shown, note.stale = None, Shown(), True
+        note.signature, note.shown, note.stale = None, FileState(), True
     notes.save(workspace.db, lost)
 
 

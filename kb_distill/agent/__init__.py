@@ -1,0 +1,1 @@
+"""What an agent calls: the brief, recall, the MCP server and the hooks."""

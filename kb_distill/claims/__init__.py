@@ -1,0 +1,1 @@
+"""What holds for claims in every stage: their status, their comparison, the queue and lookup."""

@@ -1,1 +1,0 @@
-"""Readers for the logs that agents and memory tools write. `log.read_chunk` is the way in."""

@@ -1,0 +1,29 @@
+"""Which logs may hold something new. It imports no reader, so a night with nothing new stays short."""
+
+from kb_distill import __version__
+from kb_distill.ledger import logs
+from kb_distill.ledger.database import get_meta, set_meta, transaction
+from kb_distill.logs.sources import Log
+from kb_distill.text.dates import moment
+from kb_distill.text.keys import digest
+from kb_distill.vault.files import signature
+from kb_distill.workspace import Workspace
+
+
+def changed_logs(workspace: Workspace, found: list[Log]) -> list[tuple[Log, str]]:
+    """Each with its signature, which holds while there is nothing new to read, and no new way to read it."""
+    seen, fields = logs.signatures(workspace.db), workspace.settings.fields
+    now = [f"{digest(signature(log.path), signature(f'{log.path}-wal'), fields, __version__):x}" for log in found]
+    return [(log, new) for log, new in zip(found, now, strict=True) if new != seen.get(log.name)]
+
+
+def horizon(workspace: Workspace) -> float | None:
+    """The time before which nothing is read. `--since` holds for later runs too, until another is given."""
+    db, since = workspace.db, workspace.settings.since
+    if since and since != get_meta(db, "since_given"):
+        with transaction(db):
+            set_meta(db, "since_given", since)
+            set_meta(db, "since", moment(since))
+            logs.rewind_all(db)
+    stored: float | None = get_meta(db, "since")
+    return stored

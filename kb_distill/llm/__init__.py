@@ -1,0 +1,1 @@
+"""The LLM: its back ends, the budget and the cache of replies."""

@@ -1,0 +1,1 @@
+"""The value parsers that the readers share."""

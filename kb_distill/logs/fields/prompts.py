@@ -1,0 +1,34 @@
+"""Makes an observation of what an agent received as the person's prompt."""
+
+import re
+
+from kb_distill.logs.fields.harness import is_injected, strip_injected
+from kb_distill.logs.fields.values import fold, name, text
+from kb_distill.records.observations import Observation
+
+_slash_command = re.compile(r"/[\w:-]+(?:\s+|$)")
+# Claude Code's `#` shortcut, as typed and as its transcript has it. Left as it is, it would read as a heading.
+_memory_shortcut = re.compile(r"# ?([^\W\d].*)|<user-memory-input> ?((?s:.*))</user-memory-input>")
+
+
+def prompt(typed: str) -> list[Observation]:
+    """Of a slash command only the arguments count, so a prompt has one text in every log that holds it."""
+    words = strip_injected(typed)
+    if words.startswith(("<command-name>", "<command-message>")):
+        words = words.partition("<command-args>")[2].partition("</command-args>")[0].strip()
+    elif command := _slash_command.match(words):
+        words = words[command.end() :]
+    elif memory := _memory_shortcut.fullmatch(words):
+        words = (memory[1] or memory[2]).strip()
+    return [Observation("prompt", words, injected=is_injected(words))] if words else []
+
+
+def answers(chosen: object) -> list[Observation]:
+    """Replies to the agent's questions, by question. That is the agent's wording, so it is only the topic."""
+    pairs = chosen.items() if type(chosen) is dict else ()
+    return [Observation("prompt", text(answer), topic=name(question)) for question, answer in pairs if text(answer)]
+
+
+def answered(tool: object, payload: object) -> list[Observation]:
+    """The replies in a hook's record of a tool call, if it was a question."""
+    return answers(fold(payload).get("answers")) if tool == "AskUserQuestion" else []

@@ -1,0 +1,48 @@
+"""Reads a time, however it is spelled, as epoch seconds."""
+
+import re
+from datetime import UTC, datetime
+
+from kb_distill.logs.fields.values import number
+
+LATEST = 1e11  # the year 5138 in seconds, and 1973 in milliseconds
+LONGEST_SPELLING = 80
+
+
+def timestamp(value: object) -> float | None:
+    """None for what is not a whole, unambiguous date. A time without a zone is UTC."""
+    if type(value) is not str or (len(value) != len("YYYYMMDD") and value.replace(".", "", 1).isdigit()):
+        return _from_epoch(number(value))
+    seconds: float | None
+    try:
+        seconds = _seconds(datetime.fromisoformat(value))
+    except ValueError:
+        seconds = _from_words(value) if 0 < len(value) <= LONGEST_SPELLING else None
+    return seconds if seconds and 0 < seconds < LATEST else None
+
+
+def _from_epoch(count: float | None) -> float | None:
+    if count is None or count <= 0:
+        return None
+    return next((round(count / unit, 6) for unit in (1, 1e3, 1e6, 1e9) if count / unit < LATEST), None)
+
+
+def _seconds(moment: datetime) -> float:
+    return (moment if moment.tzinfo else moment.replace(tzinfo=UTC)).timestamp()
+
+
+def _from_words(spelling: str) -> float | None:
+    from dateutil.parser import parse
+
+    # dateutil takes GMT+0100 in the POSIX sense, as an hour west; JavaScript means east.
+    spelling = re.sub(r"(?:GMT|UTC)(?=[+-]\d)| \(.*\)$", "", spelling.strip())
+    year_first = spelling[:4].isdigit()
+    try:
+        # Two readings that differ wherever dateutil has to guess: a missing part, or the order of 01/02.
+        one, other = (
+            _seconds(parse(spelling, default=default, dayfirst=day_first, tzinfos=lambda _, offset: offset or 0))
+            for default, day_first in ((datetime(2000, 1, 1), False), (datetime(2004, 3, 3), not year_first))
+        )
+    except (ValueError, ArithmeticError):
+        return None
+    return one if one == other else None

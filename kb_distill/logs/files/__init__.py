@@ -1,0 +1,1 @@
+"""The containers that logs come in: lines, documents, databases and archives."""

@@ -1,0 +1,79 @@
+"""One call's worth of a log, and the place to go on from."""
+
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+from msgspec import Struct, field
+
+from kb_distill.logs.fields.state import State, release
+from kb_distill.logs.fields.values import text
+from kb_distill.logs.formats.detect import read_record
+from kb_distill.logs.formats.exports import rows_of
+from kb_distill.records.observations import Observation
+
+CHUNK_RECORDS = 5_000
+SHOWN_KEYS = 20
+
+
+class Cursor(Struct):
+    """How far a log has been read. It holds none of the log's text."""
+
+    offset: int = 0  # in the decompressed bytes; in a database, the last row id
+    line: int = 0  # the lines or rows before the offset
+    table: int = 0
+    check: int = 0  # of the log's opening and of the last line read
+    last_size: int = 0  # of that line
+    reported: int = 0  # bad lines that end before this offset have been reported
+    anonymous: bool = False  # some records have neither id nor time, so each pass must start from the top
+    midway: bool = False  # the pass that this is part of has not ended
+    state: dict[str, Any] = {}
+
+
+class Chunk(Struct):
+    observations: list[Observation] = []
+    bad_lines: list[tuple[int, str]] = []  # line number and cause
+    unknown: int = 0  # records of a shape that no reader knows
+    unknown_keys: list[str] = []
+    cursor: Cursor = field(default_factory=Cursor)
+    more: bool = False
+
+    def add(self, value: object, line: int, state: State, fields: Mapping[str, str]) -> None:
+        """Reads a JSON value: one record, or an array or export of them."""
+        if not self._add_record(value, line, state, fields):
+            rows = rows_of(value)
+            if rows is None:
+                self._add_unknown(value)
+            else:
+                self.add_rows(enumerate(rows, 1), state, fields)
+
+    def add_rows(self, rows: Iterable[tuple[int, object]], state: State, fields: Mapping[str, str]) -> None:
+        for number, row in rows:
+            if row is not None and not self._add_record(row, number, state, fields):
+                self._add_unknown(row)
+
+    def close(self, state: State) -> None:
+        """Takes the text that a reader still holds: with nothing after it, it closes its turn."""
+        self.observations += release(state)
+
+    def _add_record(self, record: object, line: int, state: State, fields: Mapping[str, str]) -> bool:
+        state["line"] = line
+        found = read_record(record, state, fields)
+        if found is None:
+            return False
+        for observation in found:
+            observation.line = observation.line or line
+        self.observations += found
+        return True
+
+    def _add_unknown(self, record: object) -> None:
+        self.unknown += 1
+        if type(record) is dict and len(self.unknown_keys) < SHOWN_KEYS:
+            self.unknown_keys = list(dict.fromkeys([*self.unknown_keys, *_key_paths(record)]))[:SHOWN_KEYS]
+
+
+def _key_paths(record: dict[str, Any]) -> list[str]:
+    """Keys as a mapping would name them. One that is not a short name may be text, or a secret."""
+    paths = []
+    for key, value in record.items():
+        paths += [f"{key}.{inner}" for inner in value] if type(value) is dict and value else [key]
+    return [text(path) for path in paths if path.isprintable() and all(len(key) <= 24 for key in path.split("."))]

@@ -1,0 +1,59 @@
+"""Reads a memory tool's SQLite database while its owner keeps writing. Rows change, so every pass reads them all."""
+
+import os
+import sqlite3
+from collections.abc import Mapping
+from contextlib import closing
+from pathlib import Path
+
+from kb_distill.logs.fields.values import Record, fold
+from kb_distill.logs.files.chunk import CHUNK_RECORDS, Chunk, Cursor
+from kb_distill.logs.files.stream import NotReadableError
+from kb_distill.logs.formats.exports import as_prompt, projects_by_session
+
+TABLES = ("observations", "session_summaries", "user_prompts")
+BUSY_SECONDS = 5
+
+
+def read_database(path: Path, cursor: Cursor, fields: Mapping[str, str]) -> Chunk:
+    try:
+        with closing(_connect(path.resolve())) as database:
+            return _read(database, cursor if cursor.midway else Cursor(), fields)
+    except sqlite3.Error as error:  # its own message can quote the schema or a row
+        busy = getattr(error, "sqlite_errorcode", None) == sqlite3.SQLITE_BUSY
+        raise NotReadableError(f"the database is {'locked by its owner' if busy else 'damaged'}") from None
+    except UnicodeDecodeError:
+        raise NotReadableError("the database is damaged") from None
+
+
+def _connect(path: Path) -> sqlite3.Connection:
+    # Even a reader needs side files next to a database in WAL mode. Where none can be made, nobody is writing.
+    frozen = not os.access(path.parent, os.W_OK) and not Path(f"{path}-wal").exists()
+    database = sqlite3.connect(f"{path.as_uri()}?mode=ro&immutable={frozen:d}", uri=True, timeout=BUSY_SECONDS)
+    database.text_factory = lambda data: data.decode(errors="replace")
+    return database
+
+
+def _read(database: sqlite3.Connection, cursor: Cursor, fields: Mapping[str, str]) -> Chunk:
+    present = {name for (name,) in database.execute("SELECT lower(name) FROM sqlite_master WHERE type = 'table'")}
+    if "observations" not in present:
+        raise NotReadableError("it is a database with no table of observations")
+    tables = [table for table in TABLES if table in present]
+    chunk, line, after = Chunk(), cursor.line, cursor.offset if cursor.midway else -1
+    for index, table in list(enumerate(tables))[cursor.table :]:
+        rows = _select(database, f"{table} WHERE rowid > {after} ORDER BY rowid LIMIT {CHUNK_RECORDS}")
+        if table == "user_prompts":
+            projects = projects_by_session(_select(database, "sdk_sessions") if "sdk_sessions" in present else [])
+            rows = [as_prompt(row, projects) for row in rows]
+        chunk.add_rows(enumerate(rows, line + 1), {}, fields)
+        line, after = line + len(rows), -1
+        if len(rows) == CHUNK_RECORDS:
+            chunk.cursor, chunk.more = Cursor(rows[-1]["_rowid"], line, index, midway=True), True
+            break
+    return chunk
+
+
+def _select(database: sqlite3.Connection, source: str) -> list[Record]:
+    rows = database.execute(f"SELECT *, rowid AS _rowid FROM {source}")
+    columns = [column for column, *_ in rows.description]
+    return [fold(dict(zip(columns, row, strict=True))) for row in rows]

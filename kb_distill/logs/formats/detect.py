@@ -1,0 +1,76 @@
+"""Hands each record to the reader that knows its shape. Names tell nothing: unrelated logs share them."""
+
+from collections.abc import Callable, Mapping
+
+from kb_distill.logs.fields.state import State
+from kb_distill.logs.fields.values import Record, fold, text
+from kb_distill.logs.formats import (
+    amp_mem,
+    claude_history,
+    claude_hook,
+    claude_mem,
+    claude_transcript,
+    codex_history,
+    codex_rollout,
+    ecc,
+    engram,
+    homemade,
+    homunculus,
+    mcp_memory,
+    mem0,
+    native,
+)
+from kb_distill.logs.formats.exports import is_export
+from kb_distill.records.observations import Observation
+
+Reader = tuple[Callable[[Record], bool], Callable[[Record, State], list[Observation] | None]]
+READERS: tuple[Reader, ...] = tuple(
+    (reader.matches, reader.read)
+    for reader in (
+        *(claude_transcript, codex_rollout, claude_hook, claude_history, codex_history, ecc, homunculus),
+        *(claude_mem, engram, amp_mem, mcp_memory, mem0),
+    )
+)
+
+
+def read_record(record: object, state: State, fields: Mapping[str, str]) -> list[Observation] | None:
+    """What one JSON value says: nothing if it is bookkeeping, None if no reader knows its shape.
+
+    Pass the same state for all records of a log, and take `state.release(state)` after the last.
+    """
+    if type(record) is not dict:
+        return None
+    folded = fold(record)
+    if not state.get("agent") and native.matches(folded):
+        return native.read(homemade.mapped(folded, fields) if fields else folded)
+    for matches, read in READERS:
+        if matches(folded):
+            return read(folded, state)
+    return _read_unclaimed(folded, state, fields)
+
+
+def _read_unclaimed(record: Record, state: State, fields: Mapping[str, str]) -> list[Observation] | None:
+    ours = homemade.mapped(record, fields)
+    if text(ours.get("source")).lower() in native.SOURCES and ("content" in record or "tool" in record):
+        return homemade.read(ours, "native")
+    if ours.get("content") is not record.get("content"):
+        return homemade.read(ours)
+    if "began" in state:
+        return codex_rollout.read_bare(record, state)
+    if state.get("agent") or "parentuuid" in record:
+        # A new kind of line in an agent's own log is no saved memory, whatever its keys are called.
+        return [] if _is_marker(record) else None
+    found = None if is_export(record) else homemade.read(ours)
+    return [] if found is None and (not record or ("sessionid" in record and _is_marker(record))) else found
+
+
+def _is_marker(record: Record) -> bool:
+    """Agents gain kinds of line with most releases. One that holds no sentence can be passed over."""
+    if "type" not in record or not record.keys().isdisjoint(("message", *homemade.WHOLE_TEXTS)):
+        return False
+    values: list[object] = list(record.values())
+    for value in values:
+        if type(value) is str and (" " in value or not value.isascii()):
+            return False
+        values += value.values() if type(value) is dict else value if type(value) is list else ()
+    return True

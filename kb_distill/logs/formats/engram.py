@@ -1,0 +1,28 @@
+"""Engram's observations and prompts, from its database, its export or its sync chunks."""
+
+from kb_distill.logs.fields.origin import stamp
+from kb_distill.logs.fields.prompts import prompt
+from kb_distill.logs.fields.state import State
+from kb_distill.logs.fields.values import Record, first, text
+from kb_distill.logs.formats import homemade
+from kb_distill.records.observations import Observation
+
+
+def matches(record: Record) -> bool:
+    is_early = "sessionid" in record and "title" in record and "scope" in record  # before it had sync ids
+    return "content" in record and ("syncid" in record or is_early)
+
+
+def read(record: Record, state: State) -> list[Observation] | None:
+    ref = first(record, ("syncid", "id"))  # the plain id differs from machine to machine
+    if "title" in record or "type" in record:
+        # Its `tool_name` is the tool that a memory is about, not a call.
+        return homemade.read(record | {"id": ref, "source": "manual", "toolname": None}, "engram")
+    return stamp(
+        [] if record.get("deletedat") else prompt(text(record["content"])),
+        "engram",
+        ts=record.get("createdat"),
+        session=record.get("sessionid"),
+        project=record.get("project"),
+        ref=ref,
+    )

@@ -1,1 +1,0 @@
-"""Gives the knowledge back to the agent: recall, the opening brief, and the MCP server."""

@@ -1,0 +1,1 @@
+"""What claims are about: grouping, routines and local titles."""
