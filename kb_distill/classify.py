@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from kb_distill.filters.cuts import Filters, mentions_recall, tool_words, working_commands
 from kb_distill.records.claims import WEAK, Judged, Statement
-from kb_distill.records.observations import Observation
+from kb_distill.records.observations import SPEAKERS, Observation
 from kb_distill.settings import Settings
 from kb_distill.text.controls import one_line
 from kb_distill.text.keys import text_key
@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from kb_distill.models.signal import Reading
 
 MAX_CLAIM = 300  # characters
+SURE = 0.9  # the least score at which a tool's message is believed
 DOUBTED = 0.4  # the most that a statement scores if it cannot stand alone, or settles nothing
 PENALTIES = {"short_prompt": 0.2, "low_confidence": 1.0, "repeated_topic": 0.5}  # in logits
 NOT_LASTING, TOOL_EVENT = "not_lasting", "tool_event"
@@ -37,6 +38,8 @@ def rule_pass(observations: list[Observation], filters: Filters) -> list[Judged]
         reason = filters.reason(observation)
         if reason and filters.cuts(reason):
             judged.append(Judged(observation, reason))
+        elif observation.role:  # only a reader of the whole conversation can judge it
+            judged.append(Judged(observation, observation.role))
         else:
             reason = reason or (NOT_LASTING if _is_prose(observation) else TOOL_EVENT)
             judged.append(Judged(observation, reason, 0.0, _channel(observation)))
@@ -69,12 +72,31 @@ def model_pass(judged: list[Judged], settings: Settings) -> list[Judged]:
         kept = {text_key(text): (text, reading) for text, reading in found if reading.chance >= WEAK}
         item.statements = [
             Statement(
-                *(observation.id, position, text, key, reading.chance, reading.kind, observation.source),
-                *(observation.ts, observation.line, observation.topic, "\n".join(observation.tags)),
+                observation=observation.id,
+                position=position,
+                text=text,
+                key=key,
+                score=reading.chance,
+                kind=reading.kind,
+                source=observation.source,
+                speaker=SPEAKERS[observation.source],
+                conversation=observation.conversation,
+                ts=observation.ts,
+                line=observation.line,
+                topic=observation.topic,
+                tags="\n".join(observation.tags),
+                scope="everywhere" if observation.everywhere else "project",
+                curated=settings.keep_all,
+                vouched=_is_vouched(observation, reading),
             )
             for position, (key, (text, reading)) in enumerate(kept.items())
         ]
     return judged
+
+
+def _is_vouched(observation: Observation, reading: "Reading") -> bool:
+    """A message that a tool sent is nobody's own voice: it takes more to be believed, and states no preference."""
+    return observation.source != "tool" or (reading.chance >= SURE and reading.kind != "preference")
 
 
 def _statements(item: Judged, keep_all: bool) -> Iterator[tuple[str, "Reading"]]:

@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from kb_distill.ledger import claims, notes, statements
+from kb_distill.ledger.database import transaction
 from kb_distill.models.embedder import unit
 from kb_distill.models.runtime import Floats
 from kb_distill.models.vectors import vectors_for
@@ -33,8 +34,16 @@ class Group(NamedTuple):
     note: Note | None = None
 
 
-def cluster(workspace: Workspace, project: str | None, namer: Namer) -> None:
-    """Places the oldest claims that have no note; call it until none is left."""
+def cluster(workspace: Workspace) -> None:
+    namer = Namer(workspace)
+    while projects := claims.projects_unplaced(workspace.db):
+        for project in projects:
+            with transaction(workspace.db):
+                _place(workspace, project, namer)
+
+
+def _place(workspace: Workspace, project: str | None, namer: Namer) -> None:
+    """Places the oldest claims that have no note."""
     db = workspace.db
     existing = {note.id: note for note in notes.in_project(db, project)}
     archived = {note.id for note in existing.values() if note.archived}
@@ -140,7 +149,6 @@ def _move(workspace: Workspace, members: list[Claim], note: Note) -> list[Claim]
         arriving |= {claim.id: claim for claim in history}
     for claim in arriving.values():
         claim.note = note.id
-    note.refined = False
     return list(arriving.values())
 
 

@@ -1,101 +1,105 @@
-"""The run: logs → load → classify → reconcile → cluster → synthesize → verify → notes and report."""
+"""The run: logs → load → classify → extract → reconcile → cluster → synthesize → notes and report.
 
-from collections.abc import Callable
+Each stage takes its work from the ledger, and is imported only on a night that has work for it.
+"""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import NamedTuple
 
+from kb_distill.claims.queue import trim_queue
 from kb_distill.intake.pending import changed_logs, horizon
 from kb_distill.ledger import caches, claims, statements
-from kb_distill.ledger.database import transaction
+from kb_distill.ledger.database import UPGRADING, get_meta, transaction
 from kb_distill.logs.sources import Log
-from kb_distill.records.claims import Statement
 from kb_distill.report import RunReport, Tally
 from kb_distill.vault.publish import publish
-from kb_distill.vault.queue import read_decisions, trim_queue
+from kb_distill.vault.queue import read_decisions
 from kb_distill.vault.sync import Vanished, read_edits
 from kb_distill.workspace import Workspace, only_writer
 
-Progress = Callable[[str], Callable[[int], None]]  # starts a phase, and returns what advances it
-
 
 class Options(NamedTuple):
-    progress: Progress
     reprocess: bool = False
     vanished: Vanished = "refuse"
 
 
 def run(workspace: Workspace, logs: list[Log], options: Options) -> RunReport:
-    settings, tally = workspace.settings, Tally()
-    with only_writer(workspace):
-        read_edits(workspace, options.vanished)
+    tally = Tally()
+    with editing(workspace, options.vanished):
+        _upgrade(workspace)
     _take_in(workspace, logs, tally, options)
-    options.progress("Writing notes")
+    workspace.progress.start("Writing notes")
     tally.kept_deleted = local_pass(workspace)
-    if settings.model:
-        from kb_distill.refine.asking import llm_pass
-
-        llm_pass(workspace, tally, local_pass, options.progress("Asking the LLM"))
     return tally.report(workspace)
 
 
-def _take_in(workspace: Workspace, logs: list[Log], tally: Tally, options: Options) -> None:
-    since, changed = horizon(workspace), changed_logs(workspace, logs)
-    if not (changed or options.reprocess):
-        return
-    from kb_distill.intake import reprocess
-    from kb_distill.intake.chunks import Intake
-    from kb_distill.intake.workers import open_executor
-
-    with open_executor(workspace.settings.scheduler) as (executor, workers):
-        if options.reprocess:
-            reprocess.judge_again(workspace, executor, options.progress("Judging again"))
-        Intake(workspace, executor, tally, since).take_in(changed, workers, options.progress("Reading"))
+@contextmanager
+def editing(workspace: Workspace, vanished: Vanished = "refuse") -> Iterator[None]:
+    """Claims change only under the writer's lock, and after the user's own edits."""
+    with only_writer(workspace):
+        read_edits(workspace, vanished)
+        yield
 
 
 def local_pass(workspace: Workspace) -> int:
     """Brings claims and notes up to date with the ledger. Returns how often deleted knowledge was kept out."""
-    with only_writer(workspace):
-        read_edits(workspace)
-        if caches.embedder(workspace.db) not in (None, workspace.settings.embedding_model):
-            from kb_distill.models.vectors import embed_again
-
-            embed_again(workspace)
+    with editing(workspace):
         kept_deleted = _reconcile(workspace)
         write_notes(workspace)
     return kept_deleted
 
 
 def write_notes(workspace: Workspace) -> None:
-    """The caller is the only writer, and has just read the user's edits."""
-    db = workspace.db
-    with transaction(db):
+    """The caller is `editing`."""
+    with transaction(workspace.db):
         read_decisions(workspace)  # again, for the claims that a rebuilt ledger has only now
-    if claims.projects_unplaced(db):
-        from kb_distill.cluster import cluster
-        from kb_distill.subjects.naming import Namer
-
-        namer = Namer(workspace)
-        while projects := claims.projects_unplaced(db):
-            for project in projects:
-                with transaction(db):
-                    cluster(workspace, project, namer)
-    with transaction(db):
-        trim_queue(db, workspace.settings)
+    _cluster(workspace)
+    with transaction(workspace.db):
+        trim_queue(workspace)
     if not workspace.rehearsal:
         publish(workspace)
 
 
+def _upgrade(workspace: Workspace) -> None:
+    if get_meta(workspace.db, UPGRADING):
+        from kb_distill.upgrade.steps import upgrade
+
+        upgrade(workspace)
+
+
+def _take_in(workspace: Workspace, logs: list[Log], tally: Tally, options: Options) -> None:
+    since, changed = horizon(workspace), changed_logs(workspace, logs)
+    if not (changed or options.reprocess):
+        return
+    from kb_distill.intake.chunks import Intake
+    from kb_distill.intake.reprocess import judge_again
+    from kb_distill.intake.workers import open_executor
+
+    with open_executor(workspace.settings.scheduler) as (executor, workers):
+        if options.reprocess:
+            workspace.progress.start("Judging again")
+            judge_again(workspace, executor)
+        workspace.progress.start("Reading")
+        Intake(workspace, executor, tally, since).take_in(changed, workers)
+
+
 def _reconcile(workspace: Workspace) -> int:
+    if caches.embedder(workspace.db) not in (None, workspace.settings.embedding_model):
+        from kb_distill.models.vectors import embed_again
+
+        embed_again(workspace)
     kept_deleted = 0
     for project in statements.projects_pending(workspace.db):
-        from kb_distill.reconcile import reconcile  # a night with nothing new loads no model
+        from kb_distill.reconcile import reconcile
 
         with transaction(workspace.db):
-            kept_deleted += reconcile(workspace, project, _local_wording)
+            kept_deleted += reconcile(workspace, project)
     return kept_deleted
 
 
-def _local_wording(statement: Statement) -> str:
-    from kb_distill import synthesize, verify
+def _cluster(workspace: Workspace) -> None:
+    if claims.projects_unplaced(workspace.db):
+        from kb_distill.cluster import cluster
 
-    draft = synthesize.local_draft(statement, "source")
-    return statement.text if verify.refusal(draft, {"source": statement}, lambda *_: 0.0) else draft.text
+        cluster(workspace)

@@ -1,26 +1,25 @@
 """Reconcile: each new statement supports a claim, replaces one, or becomes one."""
 
 from collections import defaultdict
-from collections.abc import Callable
 from statistics import fmean
 from typing import NamedTuple
 
-from kb_distill.claims import decisions
+from kb_distill.claims import decisions, status
+from kb_distill.claims.evidence import support
 from kb_distill.ledger import claims, conflicts, marks, observations, statements
 from kb_distill.models.pair_features import Utterance
 from kb_distill.models.pairs import Relation, relations
-from kb_distill.models.taste import apply_taste
 from kb_distill.models.vectors import vectors_for
 from kb_distill.records.claims import TIERS, Claim, Statement
 from kb_distill.text.keys import folded, short_id, text_key
 from kb_distill.text.terms import terms
+from kb_distill.text.wording import tidy
 from kb_distill.workspace import Workspace
 
 SAME, SAME_AS_DELETED = 0.85, 0.25  # chances, from the pair model
 AGREED = 0.5
 REPLACES, MAY_REPLACE = 0.85, 0.4
 TRUST = {"prompt": 2, "manual": 2, "turn": 1, "tool": 0}
-Wording = Callable[[Statement], str]
 
 
 class Match(NamedTuple):
@@ -29,11 +28,10 @@ class Match(NamedTuple):
     replaces: float
 
 
-def reconcile(workspace: Workspace, project: str | None, wording: Wording) -> int:
+def reconcile(workspace: Workspace, project: str | None) -> int:
     """Returns how many statements were held back because the user had deleted what they say."""
     new = statements.pending(workspace.db, project)
-    apply_taste(workspace, new)
-    book = ProjectClaims(workspace, project, wording)
+    book = ProjectClaims(workspace, project)
     book.take(new)
     book.save()
     return book.held_back
@@ -42,8 +40,8 @@ def reconcile(workspace: Workspace, project: str | None, wording: Wording) -> in
 class ProjectClaims:
     """One project's claims, while new statements are entered in time order."""
 
-    def __init__(self, workspace: Workspace, project: str | None, wording: Wording) -> None:
-        self.workspace, self.db, self.project, self.wording = workspace, workspace.db, project, wording
+    def __init__(self, workspace: Workspace, project: str | None) -> None:
+        self.workspace, self.db, self.project = workspace, workspace.db, project
         standing = claims.in_project(self.db, project, "active", "review", "superseded", "rejected")
         self.claims = {claim.id: claim for claim in standing}
         self.evidence = statements.evidence(self.db, self.claims)
@@ -117,13 +115,22 @@ class ProjectClaims:
         return claim
 
     def _create(self, statement: Statement, deleted: bool) -> Claim:
-        text, status = self.wording(statement), statement.tier
+        text, now = tidy(statement.text, statement.ts), self.workspace.opened_at
         claim = Claim(
-            self._id_for(statement), text, statement.kind, self.project, status, statement.score, statement.ts
+            id=self._id_for(statement),
+            text=text,
+            kind=statement.kind,
+            project=self.project,
+            status=statement.tier,
+            score=statement.score,
+            ts=statement.ts,
+            created_at=now,
+            speaker=statement.speaker,
+            scope=statement.scope,
+            queued_at=now if statement.tier == "review" else None,
         )
-        claim.rank(status)
         if deleted:
-            claim.status, claim.decided_by = "rejected", "user"
+            status.change(self.workspace, claim, "rejected", "you had deleted it", by="user")
         self.claims[claim.id] = claim
         self.by_key[text_key(text)] = claim.id
         return claim
@@ -131,17 +138,20 @@ class ProjectClaims:
     def _support(self, claim: Claim, statement: Statement) -> None:
         """Only a better statement raises a claim. More of the same does not."""
         if claim.decided_by == "model":
-            recovered = claim.pinned and self.wording(statement) == claim.text  # so it was never the user's wording
+            recovered = (
+                claim.pinned and tidy(statement.text, statement.ts) == claim.text
+            )  # so it was never the user's wording
             if recovered:
                 claim.pinned, claim.score = False, statement.score
             elif claim.status in ("review", "weak") and not claim.pinned and _outranks(statement, claim):
-                claim.text, claim.kind = self.wording(statement), statement.kind
-                claim.rank(statement.tier)
+                claim.text, claim.kind = tidy(statement.text, statement.ts), statement.kind
+                claim.speaker = statement.speaker
+                status.change(self.workspace, claim, statement.tier, "it was stated more firmly")
         claim.score = max(claim.score, statement.score)
         successor = self.claims.get(claim.superseded_by or "")
         if claim.status == "superseded" and successor and not _speaks_for_itself(statement, successor):
             return
-        claim.ts = max(filter(None, (claim.ts, statement.ts)), default=None)
+        support(self.workspace, claim, statement, "it says the same")
         if successor and claim.status == "superseded":
             self._revive(claim, statement, successor)
 
@@ -152,7 +162,7 @@ class ProjectClaims:
             chain.add(successor.id)
             successor = self.claims[successor.superseded_by]
         if successor.status == "active" and _speaks_for_itself(statement, successor):
-            claim.status, claim.superseded_by, claim.superseded_at = "active", None, None
+            status.change(self.workspace, claim, "active", "it was stated again")
             self._contest(claim, statement, Match(successor, 0, 1))
 
     def _contest(self, claim: Claim, statement: Statement, match: Match) -> None:
@@ -173,12 +183,14 @@ class ProjectClaims:
             # A recovered claim with no sources yet may well be the later one, and they are still to come.
             established = older.decided_by == "user" or self.evidence[older.id]
             if established and newer.decided_by == "model" and len(self.evidence[newer.id]) <= 1:
-                newer.rank("review")
+                status.change(self.workspace, newer, "review", f"it contradicts your own {older.id}")
         elif sure and newer.status != "review" and self._may_overrule(newer, older):
             if older.status == "review":
-                older.rank("weak")  # it was never in a note, so it is no history
+                status.change(
+                    self.workspace, older, "weak", f"replaced by {newer.id}"
+                )  # it was never in a note, so it is no history
             else:
-                decisions.supersede(self.db, older, newer)
+                decisions.supersede(self.workspace, older, newer, "it gives a later value")
             self.changed |= {older.id: older, newer.id: newer}
             return
         if newer.status != "superseded":
@@ -205,15 +217,15 @@ def _is_same(match: Match) -> bool:
 def _is_echo(statement: Statement, claim: Claim) -> bool:
     """The agent repeats a claim word for word. A recovered claim's own source is no echo."""
     quoted = (
-        statement.source in ("turn", "tool") and statement.score < 1 and folded(claim.text) in folded(statement.text)
+        statement.source in ("turn", "tool") and not statement.curated and folded(claim.text) in folded(statement.text)
     )
     return quoted and claim.status in ("active", "superseded") and not (claim.pinned and claim.decided_by == "model")
 
 
-def _is_read_again(statement: Statement, evidence: list[Statement]) -> bool:
+def _is_read_again(statement: Statement, known: list[Statement]) -> bool:
     """A row that was edited is a new observation, but the sentences that it kept are no new evidence."""
     said = (statement.key, statement.ts, statement.source)
-    return statement.ts is not None and statement.score < 1 and said in ((s.key, s.ts, s.source) for s in evidence)
+    return statement.ts is not None and not statement.curated and said in ((s.key, s.ts, s.source) for s in known)
 
 
 def _outranks(statement: Statement, claim: Claim) -> bool:

@@ -12,6 +12,7 @@ from kb_distill.errors import UsageError
 from kb_distill.records.observations import FIELDS
 
 MINILM = "Xenova/all-MiniLM-L6-v2"
+LEAST_CONTEXT = 4_096  # tokens
 ENV_PREFIX = "KB_DISTILL_"
 Count = Annotated[int, Meta(ge=0)]
 
@@ -43,7 +44,14 @@ class Settings(Struct, frozen=True, forbid_unknown_fields=True):
     review_days: Count = 30
     embedding_model: str = MINILM
     scheduler: str | None = None
+    projects: dict[str, str] = {}  # a project's name or path: the name that it is to have
+    excerpt_days: Count | None = None
+    send_excerpts: bool | None = None  # unset, a folder from before there were excerpts asks first
+    local_projects: tuple[str, ...] = ()  # never shown to the LLM
+    agent: Literal["claude", "codex"] | None = None
+    agent_path: str | None = None
     model: str | None = None
+    context_tokens: Annotated[int, Meta(ge=LEAST_CONTEXT)] = 32_000
     base_url: Annotated[str, Meta(pattern=r"^https?://[^\s/]")] | None = None
     api_key: str | None = None
     api_key_file: str | None = None
@@ -60,6 +68,10 @@ class Settings(Struct, frozen=True, forbid_unknown_fields=True):
     def for_workers(self) -> "Settings":
         """They may be other machines, with another home and no need of a key."""
         return msgspec.structs.replace(self, out=str(self.folder), api_key=None, api_key_command=None)
+
+    @property
+    def names_llm(self) -> bool:
+        return bool(self.model or self.agent)
 
     @property
     def folder(self) -> Path:
@@ -103,8 +115,8 @@ def load_settings(**flags: object) -> Settings:
     environment: dict[str, Any] = {
         name: value for name in Settings.__struct_fields__ if (value := os.environ.get(ENV_PREFIX + name.upper()))
     }
-    if "sources" in environment:
-        environment["sources"] = environment["sources"].split(os.pathsep)
+    for name in environment.keys() & {"sources", "local_projects"}:
+        environment[name] = environment[name].split(os.pathsep)
     layers = {
         str(settings_path()): _anchored(read_settings_file()),
         f"the {ENV_PREFIX}* variables": environment,

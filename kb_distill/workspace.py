@@ -1,7 +1,9 @@
 """An open notes folder: its settings, its ledger, its locks, and the trouble met so far."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager, nullcontext, suppress
+import sqlite3
+import time
+from collections.abc import Callable, Iterator
+from contextlib import closing, contextmanager, nullcontext, suppress
 from pathlib import Path
 
 from kb_distill.errors import BusyError, KbError, UsageError
@@ -13,11 +15,26 @@ from kb_distill.text.keys import digest
 WRITE_WAIT = 120  # seconds
 
 
+class Progress:
+    """Where a run says how far it is. This one shows nothing."""
+
+    def start(self, phase: str) -> None:
+        pass
+
+    def advance(self, done: int) -> None:
+        pass
+
+
 class Workspace:
-    def __init__(self, settings: Settings, db: Ledger, rehearsal: bool = False) -> None:
+    def __init__(
+        self, settings: Settings, db: Ledger, rehearsal: bool = False, clock: Callable[[], float] = time.time
+    ) -> None:
         self.settings = settings
         self.root = settings.folder
         self.db = db
+        self.clock = clock
+        self.opened_at = clock()
+        self.progress = Progress()
         self.rehearsal = rehearsal  # a dry run: the ledger is a copy, and no file is written
         self.problems: list[str] = []  # left for the next run: exit code 1
         self.warnings: list[str] = []
@@ -53,7 +70,7 @@ def rehearse(settings: Settings) -> Iterator[Workspace]:
 
     with TemporaryDirectory(prefix="kb-distill-") as scratch:
         if (ledger := settings.private_folder / LEDGER_NAME).exists():
-            with open_ledger(ledger) as db:
+            with closing(sqlite3.connect(ledger)) as db:  # as it is: only the copy is migrated
                 copy_ledger(db, Path(scratch, LEDGER_NAME))
         with open_ledger(Path(scratch, LEDGER_NAME)) as db:
             yield Workspace(settings, db, rehearsal=True)

@@ -1,47 +1,45 @@
-"""What the user can decide about a claim, wherever they say so: in a note, in REVIEW.md or at the command line."""
+"""What can be decided about a claim: by the user, wherever they say so, or by a stage that has good grounds."""
 
-import time
-
+from kb_distill.claims import status
+from kb_distill.claims.evidence import latest
 from kb_distill.filters.redact import redact
 from kb_distill.ledger import claims, conflicts, marks, statements
 from kb_distill.ledger.database import Ledger
 from kb_distill.records.claims import Claim
 from kb_distill.text.controls import one_line
 from kb_distill.text.keys import digest, text_key
+from kb_distill.workspace import Workspace
 
 
-def accept(db: Ledger, claim: Claim, corrected: str | None = None) -> None:
+def accept(workspace: Workspace, claim: Claim, corrected: str | None = None) -> None:
     """It becomes knowledge, and supersedes whatever it was flagged against."""
+    db = workspace.db
     for rival in claims.by_id(db, conflicts.challenged_by(db, [claim.id])[claim.id]).values():
-        supersede(db, rival, claim)
+        supersede(workspace, rival, claim, "you accepted that")
     if corrected:
-        reword(db, claim, corrected)
+        reword(workspace, claim, corrected)
     else:
-        claims.save_verdict(db, claim, kept=True)
-        bring_back(db, claim, "you accepted it")
+        bring_back(workspace, claim, "you accepted it")
 
 
-def decline(db: Ledger, claim: Claim) -> None:
+def decline(workspace: Workspace, claim: Claim) -> None:
     """The answer "no" in the queue: a doubtful claim is rejected, and a suspected conflict is none."""
     if claim.status in ("review", "weak"):
-        reject(db, claim, "you rejected it")
-    for older in conflicts.challenged_by(db, [claim.id])[claim.id]:
-        conflicts.drop(db, claim.id, older)
+        reject(workspace, claim, "you rejected it")
+    for older in conflicts.challenged_by(workspace.db, [claim.id])[claim.id]:
+        conflicts.drop(workspace.db, claim.id, older)
 
 
-def reword(db: Ledger, claim: Claim, text: str) -> None:
+def reword(workspace: Workspace, claim: Claim, text: str) -> None:
     before = claim.text
-    claim.text, claim.pinned = one_line(redact(text)), True
-    claims.save_verdict(db, claim, kept=True)
-    bring_back(db, claim, f"you edited it; it read: {before}")
+    claim.text, claim.pinned, claim.worded_by, claim.speaker = one_line(redact(text)), True, "user", "person"
+    bring_back(workspace, claim, f"you edited it; it read: {before}")
 
 
-def reject(db: Ledger, claim: Claim, event: str) -> None:
-    claim.status, claim.decided_by = "rejected", "user"
-    marks.save(db, _sentences(db, claim), marks.DELETED)
-    keep_history_retired(db, [claim.id])
-    claims.save_verdict(db, claim, kept=False)
-    claims.save(db, [claim], event)
+def reject(workspace: Workspace, claim: Claim, why: str) -> None:
+    marks.save(workspace.db, _sentences(workspace.db, claim), marks.DELETED)
+    keep_history_retired(workspace.db, [claim.id])
+    status.change(workspace, claim, "rejected", why, by="user")
 
 
 def keep_history_retired(db: Ledger, leaving: list[str]) -> None:
@@ -50,33 +48,46 @@ def keep_history_retired(db: Ledger, leaving: list[str]) -> None:
         marks.save(db, _sentences(db, predecessor), marks.DELETED)
 
 
-def bring_back(db: Ledger, claim: Claim, event: str) -> None:
+def bring_back(workspace: Workspace, claim: Claim, why: str) -> None:
+    db = workspace.db
+    if claim.status == "merged":
+        statements.unmerge(db, claim.id)
+        claims.save(db, claims.by_id(db, [claim.merged_into]).values())
     marks.clear(db, _sentences(db, claim))
-    if claim.status == "rejected":
-        claims.save_verdict(db, claim, kept=True)
-    claim.pinned |= claim.status == "superseded"  # or the evidence that replaced it would do so again
-    claim.status, claim.decided_by = "active", "user"
+    if claim.status == "superseded":
+        claim.pinned = True  # or the evidence that replaced it would do so again
     if claim.pinned:
         marks.save(db, [digest(claim.id)], marks.PINNED)
-    claim.superseded_by = claim.superseded_at = None
-    claims.save(db, [claim], event)
+    status.change(workspace, claim, "active", why, by="user")
 
 
-def supersede(db: Ledger, old: Claim, new: Claim) -> None:
-    old.status, old.superseded_by, old.superseded_at = "superseded", new.id, new.ts or time.time()
+def supersede(workspace: Workspace, old: Claim, new: Claim, why: str) -> None:
+    """The new claim takes the old one's place in its note. The caller saves the new one."""
+    old.superseded_by, old.superseded_at = new.id, new.ts or workspace.clock()
     new.note = new.note or old.note
     old.note = old.note or new.note
-    conflicts.drop(db, new.id, old.id)
-    claims.save(db, [old], f"superseded by {new.id}")
+    conflicts.drop(workspace.db, new.id, old.id)
+    status.change(workspace, old, "superseded", f"superseded by {new.id}: {why}")
 
 
-def merge(db: Ledger, duplicate: Claim, kept: Claim) -> None:
-    statements.reassign(db, duplicate.id, kept.id)
-    kept.ts = max(filter(None, (kept.ts, duplicate.ts)), default=None)
-    claims.delete(db, [duplicate.id])
-    claims.save(db, [kept], f"took in its duplicate: {duplicate.text}")
+def merge(workspace: Workspace, duplicate: Claim, kept: Claim, why: str) -> None:
+    """The kept claim takes the duplicate's evidence and history. `bring_back` parts them again."""
+    db = workspace.db
+    statements.merge(db, duplicate.id, kept.id, why)
+    kept.ts = latest(kept.ts, duplicate.ts)
+    kept.created_at = min(kept.created_at, duplicate.created_at)
+    if duplicate.importance == "high":
+        kept.importance = "high"
+    history = claims.superseded_by(db, [duplicate.id])
+    for predecessor in history:
+        predecessor.superseded_by, predecessor.note = kept.id, kept.note or predecessor.note
+    claims.save(db, history)
+    status.record(workspace, kept, f"took in {duplicate.id}: {why}")
+    duplicate.merged_into = kept.id
+    status.change(workspace, duplicate, "merged", f"merged into {kept.id}: {why}")
 
 
 def _sentences(db: Ledger, claim: Claim) -> list[int]:
-    keys = {text_key(claim.text), *(statement.key for statement in statements.evidence(db, [claim.id])[claim.id])}
-    return [marks.in_project(claim.project, key) for key in keys]
+    """Not its quotes, which may prove other claims too."""
+    said = [statement.key for statement in statements.evidence(db, [claim.id])[claim.id] if not statement.quoted]
+    return [marks.in_project(claim.project, key) for key in {text_key(claim.text), *said}]

@@ -5,7 +5,7 @@ from typing import Annotated
 import typer
 
 from kb_distill import __version__
-from kb_distill.cli import agent, control, inspect, running
+from kb_distill.cli import agent, control, inspect, running, setup
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
 
@@ -28,7 +28,7 @@ def about(
 for command in (
     running.run,
     running.demo,
-    running.init,
+    setup.init,
     inspect.report,
     inspect.export,
     inspect.why,

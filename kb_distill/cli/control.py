@@ -24,9 +24,9 @@ def review(
 ) -> None:
     """Decide on the queued claims: with single keys in a terminal, or by flags."""
     from kb_distill.claims.export import claim_rows
+    from kb_distill.claims.queue import queued
     from kb_distill.manage import review as reviewing
     from kb_distill.text.templating import render
-    from kb_distill.vault.queue import queued
 
     if text is not None and (len(accept or []) != 1 or not text.strip()):
         raise UsageError("--text needs a wording, and exactly one --accept.")

@@ -1,10 +1,9 @@
-"""`run`, `demo` and `init`."""
+"""`run` and `demo`."""
 
 import sys
-from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, nullcontext
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 from typer import Argument, Option
 
@@ -14,16 +13,14 @@ from kb_distill.errors import UsageError
 from kb_distill.settings import Settings, load_settings, user_folder
 from kb_distill.text.dates import moment
 
-if TYPE_CHECKING:
-    from kb_distill.pipeline import Progress
-
 SAMPLE = Path(__file__).parent.parent / "sample.jsonl"
 
 
 def run(
     logs: Annotated[list[str] | None, Argument(help="Files, folders or `-`; by default, the sources set.")] = None,
     out: Out = None,
-    model: Annotated[str | None, Option(metavar="NAME", help="An LLM to refine the notes.")] = None,
+    model: Annotated[str | None, Option(metavar="NAME", help="An LLM to read the logs and write the notes.")] = None,
+    agent: Annotated[str | None, Option(metavar="NAME", help="`claude` or `codex`: use that CLI as the LLM.")] = None,
     base_url: Annotated[str | None, Option(metavar="URL", help="An OpenAI-compatible server.")] = None,
     max_calls: Annotated[int | None, Option(metavar="N", help="The most LLM requests, retries included.")] = None,
     max_tokens: Annotated[int | None, Option(metavar="N", help="The most LLM tokens.")] = None,
@@ -41,6 +38,7 @@ def run(
     settings = load_settings(
         out=out,
         model=model,
+        agent=agent,
         base_url=base_url,
         max_calls=max_calls,
         max_tokens=max_tokens,
@@ -49,7 +47,7 @@ def run(
         scheduler=scheduler,
         keep_all=keep_all or None,
     )
-    _distil(settings, logs or [], reprocess, confirm_deletions, dry_run, "json" if as_json else "" if quiet else "text")
+    distil(settings, logs or [], reprocess, confirm_deletions, dry_run, "json" if as_json else "" if quiet else "text")
 
 
 def demo(
@@ -58,7 +56,7 @@ def demo(
 ) -> None:
     """Run on the bundled sample, apart from your own notes and settings."""
     settings = Settings(out=out or str(user_folder("XDG_DATA_HOME", ".local/share") / "demo"))
-    _distil(settings, [str(SAMPLE)], output="json" if as_json else "text")
+    distil(settings, [str(SAMPLE)], output="json" if as_json else "text")
     if not as_json:
         show(
             f"\nOpen {settings.folder / 'INDEX.md'}, or try:\n"
@@ -66,19 +64,7 @@ def demo(
         )
 
 
-def init(out: Out = None, since: Since = None) -> None:
-    """Find this machine's agent logs, write the settings, and print the cron line."""
-    from kb_distill.manage.setup import initialise
-
-    settings = load_settings(out=out, since=since)
-    chosen = {"out": str(settings.folder)}
-    if since:
-        moment(since)
-        chosen["since"] = since
-    show(initialise(settings, chosen))
-
-
-def _distil(
+def distil(
     settings: Settings,
     named: list[str],
     reprocess: bool = False,
@@ -87,6 +73,7 @@ def _distil(
     output: str = "text",
 ) -> None:
     from kb_distill import pipeline
+    from kb_distill.cli.progress import progress_bar
     from kb_distill.ledger import marks
     from kb_distill.logs.sources import find_logs
     from kb_distill.workspace import has_ledger, only_run, open_workspace, rehearse
@@ -101,8 +88,8 @@ def _distil(
             stack.enter_context(only_run(settings))
         workspace = stack.enter_context(rehearse(settings) if dry_run else open_workspace(settings, create=True))
         try:
-            with _progress(shown=bool(output) and sys.stderr.isatty()) as progress:
-                options = pipeline.Options(progress, reprocess, "delete" if confirm_deletions else "refuse")
+            with progress_bar(workspace) if output and sys.stderr.isatty() else nullcontext():
+                options = pipeline.Options(reprocess, "delete" if confirm_deletions else "refuse")
                 report = pipeline.run(workspace, logs, options)
             if not dry_run and (turned := marks.marked(workspace.db, marks.TO_FORGET)):
                 from kb_distill.manage.forget import forget_turned_private
@@ -116,25 +103,5 @@ def _distil(
     elif output:
         from kb_distill.text.templating import render
 
-        show(render("run.txt", report=report, with_llm=bool(settings.model)))
+        show(render("run.txt", report=report, with_llm=settings.names_llm))
     finish([], problems + workspace.problems)
-
-
-@contextmanager
-def _progress(shown: bool) -> Iterator["Progress"]:
-    if not shown:
-        yield lambda _: lambda _: None
-        return
-    from rich.console import Console
-    from rich.progress import BarColumn, Progress, TextColumn, TimeElapsedColumn
-
-    columns = (TextColumn("{task.description}"), BarColumn(), TextColumn("{task.completed:,.0f}"), TimeElapsedColumn())
-    with Progress(*columns, console=Console(stderr=True), transient=True) as bar:
-
-        def start(phase: str) -> Callable[[int], None]:
-            for earlier in bar.tasks:
-                bar.update(earlier.id, total=earlier.completed)
-            task = bar.add_task(phase, total=None)
-            return lambda done: bar.advance(task, done)
-
-        yield start

@@ -9,6 +9,7 @@ from kb_distill.filters import rules
 from kb_distill.logs.fields.harness import is_injected
 from kb_distill.records.observations import Observation
 from kb_distill.settings import Settings
+from kb_distill.text.markdown import OUR_OUTPUT
 
 DOUBTS = ("short_prompt", "low_confidence", "repeated_topic")
 REMEMBERED_SESSIONS = 500
@@ -89,7 +90,7 @@ def _is_not_original(observation: Observation) -> bool:
     if observation.source == "prompt":
         return False  # a person may paste a note in order to correct it; the pasted lines are dropped later
     text = observation.content.lower()
-    if ("^c-" in text or "kb-" in text) and re.search(rules.OUR_OUTPUT, text):
+    if ("^c-" in text or "kb-" in text) and re.search(OUR_OUTPUT, text):
         return True
     return mentions_recall(text) and len(text) < 400  # in a longer report only that sentence is dropped
 

@@ -47,8 +47,7 @@ READ_COMMANDS = (
 )
 WRITING_OPTIONS = {"sed": ("-i", "--in-place"), "yq": ("-i",), "find": ("-delete", "-exec"), "sort": ("-o",)}
 
-# Our own output, and an agent saying that it quotes a memory. Matched in lower case.
-OUR_OUTPUT = r"kb-distill-context|\^c-[0-9a-f]{10}\b"
+# An agent saying that it quotes a memory. Matched in lower case.
 RECALLED = (
     r"\b(?:according to|per|from|based on|as (?:noted|recorded|stored|saved) in|recalled from) "
     r"(?:my |your |our |the |a |an )?(?:(?:stored|saved|project|earlier|kb) )*"

@@ -1,7 +1,7 @@
 """Takes logs in: workers load and classify them a chunk at a time, and this thread stores each chunk whole."""
 
 import os
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from concurrent.futures import Executor, Future
 from itertools import chain
 from typing import NamedTuple
@@ -11,23 +11,20 @@ from msgspec.structs import replace
 from kb_distill import classify, load
 from kb_distill.errors import KbError
 from kb_distill.filters.cuts import Filters
-from kb_distill.filters.redact import blank
+from kb_distill.intake.judging import Judgement, collect, submit_to_models
 from kb_distill.intake.pending import changed_logs
+from kb_distill.intake.storing import store
 from kb_distill.intake.workers import ahead, open_executor
-from kb_distill.ledger import caches, logs, marks, observations, statements
-from kb_distill.ledger.database import Ledger, transaction
+from kb_distill.ledger.database import transaction
 from kb_distill.load import Position, Repeats
 from kb_distill.logs.files.read import Chunk
-from kb_distill.logs.projects import project_name
 from kb_distill.logs.sources import Log, log_at
-from kb_distill.records.claims import REVIEW, Judged, Statement
+from kb_distill.records.claims import Judged
 from kb_distill.report import Tally
 from kb_distill.settings import Settings
 from kb_distill.workspace import Workspace
 
-TASK_SIZE = 100  # observations for the models
 NAMED_BAD_LINES = 5  # a file
-Judgement = tuple[list[Judged], dict[int, bytes]]  # and their statements' vectors
 
 
 class Loaded(NamedTuple):
@@ -59,41 +56,19 @@ def load_chunk(log: Log, position: Position, repeats: Repeats, settings: Setting
     return Loaded(chunk, judged, after, repeats)
 
 
-def judge(judged: list[Judged], settings: Settings) -> Judgement:
-    """Runs on a worker."""
-    from kb_distill.models.embedder import embedder
-
-    judged = classify.model_pass(judged, settings)
-    likely = {s.key: s.text for item in judged for s in item.statements if s.score >= REVIEW}
-    return judged, {key: embedder(settings.embedding_model)(text) for key, text in likely.items()}
-
-
-def submit_to_models(executor: Executor, judged: list[Judged], settings: Settings) -> list[Future[Judgement]]:
-    prose = [item for item in judged if classify.needs_model(item, settings)]
-    return [executor.submit(judge, prose[n : n + TASK_SIZE], settings) for n in range(0, len(prose), TASK_SIZE)]
-
-
-def collect(workspace: Workspace, judged: list[Judged], futures: list[Future[Judgement]]) -> list[Judged]:
-    results = [future.result() for future in futures]
-    if vectors := {key: vector for _, by_key in results for key, vector in by_key.items()}:
-        caches.save_vectors(workspace.db, workspace.settings.embedding_model, vectors)
-    scored = {item.observation.id: item for item in chain.from_iterable(items for items, _ in results)}
-    return [scored.get(item.observation.id, item) for item in judged]
-
-
 class Intake:
     def __init__(self, workspace: Workspace, executor: Executor, tally: Tally, since: float | None) -> None:
         self.workspace, self.executor, self.tally, self.since = workspace, executor, tally, since
         self.db, self.settings = workspace.db, workspace.settings.for_workers()
 
-    def take_in(self, changed: list[tuple[Log, str]], workers: int, progress: Callable[[int], None]) -> None:
+    def take_in(self, changed: list[tuple[Log, str]], workers: int) -> None:
         started = ahead(((log, now, *self._start(log)) for log, now in changed), workers)
         for step in ahead(chain.from_iterable(self._steps(*log) for log in started), workers):
             judged = collect(self.workspace, step.judged, step.judgements)
             with transaction(self.db):
-                self.tally.add(store(self.db, judged, self.settings.keep_all))
+                self.tally.add(store(self.workspace, judged))
                 load.store_position(self.db, step.log, step.signature, step.position)
-            progress(len(step.judged))
+            self.workspace.progress.advance(len(step.judged))
 
     def _start(self, log: Log) -> tuple[Position, Future[Loaded]]:
         position = load.stored_position(self.db, log)
@@ -147,7 +122,7 @@ def take_in_captured(workspace: Workspace) -> Tally:
     tally, log = Tally(), workspace.settings.capture_log
     changed = changed_logs(workspace, [log_at(log.resolve())] * log.exists())
     with open_executor(None) as (executor, workers):
-        Intake(workspace, executor, tally, None).take_in(changed, workers, lambda _: None)
+        Intake(workspace, executor, tally, None).take_in(changed, workers)
     return tally
 
 
@@ -156,36 +131,3 @@ def _unknown_shape(log: Log, count: int, keys: list[str]) -> str:
         f"{log.name} has {count} record{'s' * (count > 1)} in an unknown format, left pending (keys found: "
         f'{", ".join(keys) or "none"}); to read them, map the text\'s key in the settings: [fields] content = "KEY".'
     )
-
-
-def store(db: Ledger, judged: list[Judged], keep_all: bool) -> list[Judged]:
-    """Stores the observations that are new, and returns them."""
-    judged = load.without_twins(db, load.unseen(db, judged))
-    if judged:
-        _name_projects(db, judged)
-        drop_forgotten(db, judged)
-        observations.add_batch(db, judged, keep_all)
-        statements.save(db, statements_of(judged))
-    return judged
-
-
-def statements_of(judged: list[Judged]) -> list[Statement]:
-    return [replace(s, project=item.observation.project) for item in judged for s in item.statements]
-
-
-def _name_projects(db: Ledger, judged: list[Judged]) -> None:
-    roots, given = logs.project_names(db), {item.observation.project or "" for item in judged}
-    names = {project: project_name(project, roots) for project in sorted(given, key=lambda text: (len(text), text))}
-    for item in judged:
-        item.observation.project = names[item.observation.project or ""]
-    logs.save_project_names(db, roots)
-
-
-def drop_forgotten(db: Ledger, judged: list[Judged]) -> None:
-    if not (forgotten := marks.marked(db, marks.FORGOTTEN)):
-        return
-    for item in judged:
-        kept = [statement for statement in item.statements if statement.key not in forgotten]
-        if item.observation.id in forgotten or len(kept) < len(item.statements):
-            blank(item.observation)
-            item.statements, item.reason = kept, marks.FORGOTTEN

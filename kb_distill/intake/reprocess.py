@@ -1,62 +1,61 @@
 """Judges stored observations again, under today's filters and model. Edits and decisions stand."""
 
-from collections.abc import Callable
 from concurrent.futures import Executor
 
 from msgspec.structs import replace
 
 from kb_distill import classify
+from kb_distill.claims import status
 from kb_distill.filters.cuts import Filters, RecentTopics
-from kb_distill.intake import chunks
+from kb_distill.intake import judging, storing
 from kb_distill.ledger import claims, conflicts, marks, observations, statements
-from kb_distill.ledger.database import Ledger, transaction
+from kb_distill.ledger.database import transaction
 from kb_distill.records.claims import TIERS, Claim, Judged
 from kb_distill.vault.sync import read_edits
 from kb_distill.workspace import Workspace, only_writer
 
 
-def judge_again(workspace: Workspace, executor: Executor, progress: Callable[[int], None]) -> None:
+def judge_again(workspace: Workspace, executor: Executor) -> None:
     topics: RecentTopics = {}
     for batch, keep_all, stored in observations.batches(workspace.db):
         settings = replace(workspace.settings.for_workers(), keep_all=keep_all or workspace.settings.keep_all)
         # A private or forgotten observation has no text left to judge.
         judged = classify.rule_pass([o for o in stored if not o.private], Filters(settings, topics))
-        judged = chunks.collect(workspace, judged, chunks.submit_to_models(executor, judged, settings))
+        judged = judging.collect(workspace, judged, judging.submit_to_models(executor, judged, settings))
         with only_writer(workspace):
             read_edits(workspace)
             with transaction(workspace.db):
                 _replace_judgements(workspace, batch, judged)
-        progress(len(stored))
+        workspace.progress.advance(len(stored))
 
 
 def _replace_judgements(workspace: Workspace, batch: int, judged: list[Judged]) -> None:
-    from kb_distill.models.taste import apply_taste
 
     db = workspace.db
-    old = {(s.observation, s.key): s for s in statements.of_observations(db, [item.observation.id for item in judged])}
-    affected = claims.by_id(db, [statement.claim for statement in old.values()])
+    stored = statements.of_observations(db, [item.observation.id for item in judged])
+    old = {(s.observation, s.key): s for s in stored if not s.quoted}
+    affected = claims.by_id(db, [statement.claim for statement in stored])
     decided = {claim.id for claim in affected.values() if claim.pinned or claim.decided_by == "user"}
     forgotten = marks.marked(db, marks.FORGOTTEN)
-    new = {(s.observation, s.key): s for s in chunks.statements_of(judged) if s.key not in forgotten}
+    new = {(s.observation, s.key): s for s in storing.statements_of(judged) if s.key not in forgotten}
     for place in old.keys() & new.keys():
         new[place].claim = old[place].claim
-    apply_taste(workspace, [statement for statement in new.values() if statement.claim])  # the rest get it later
     statements.delete(db, [statement for statement in old.values() if statement.claim not in decided])
     statements.save(db, new.values())
     observations.save_outcomes(db, batch, judged)
     rescored = {s.claim for place, s in old.items() if place not in new or new[place].score != s.score} - decided
-    _retier(db, [claim for claim in affected.values() if claim.id in rescored])
+    _retier(workspace, [claim for claim in affected.values() if claim.id in rescored])
     observations.settle_fates(db, list(affected))
 
 
-def _retier(db: Ledger, rescored: list[Claim]) -> None:
+def _retier(workspace: Workspace, rescored: list[Claim]) -> None:
+    db = workspace.db
     evidence = statements.evidence(db, [claim.id for claim in rescored])
     challenges = conflicts.challenged_by(db, [claim.id for claim in rescored if claim.status == "review"])
     for claim in rescored:
         if not evidence[claim.id]:
             for predecessor in claims.superseded_by(db, [claim.id]):
-                predecessor.status, predecessor.superseded_by, predecessor.superseded_at = "active", None, None
-                claims.save(db, [predecessor], "what replaced it is no longer a claim")
+                status.change(workspace, predecessor, "active", "what replaced it is no longer a claim")
             claims.delete(db, [claim.id])
             continue
         best = max(evidence[claim.id], key=lambda statement: (TIERS.index(statement.tier), statement.score))
@@ -67,5 +66,4 @@ def _retier(db: Ledger, rescored: list[Claim]) -> None:
             and claim.status != best.tier
             and not challenges[claim.id]
         ):
-            claim.rank(best.tier)
-            claims.save(db, [claim], f"judged again: {claim.status}")
+            status.change(workspace, claim, best.tier, f"judged again: {best.tier}")

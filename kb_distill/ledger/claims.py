@@ -1,7 +1,7 @@
 """The claims, and what happened to them."""
 
-import time
 from collections.abc import Collection, Iterable
+from typing import Any
 
 from msgspec.structs import astuple
 
@@ -10,13 +10,17 @@ from kb_distill.ledger.observations import settle_fates
 from kb_distill.records.claims import Claim, Status
 from kb_distill.text.keys import text_key
 
-COLUMNS = ", ".join(Claim.__struct_fields__)
-PLACES = ", ".join("?" * (len(Claim.__struct_fields__) + 1))
-AWAITS_GATE = "decided_by = 'model' AND queued_at IS NOT NULL AND status IN ('review', 'weak')"
+FIELDS = Claim.__struct_fields__
+COLUMNS = ", ".join(FIELDS)
+PLACES = ", ".join("?" * (len(FIELDS) + 1))
+
+
+def from_row(row: tuple[Any, ...]) -> Claim:
+    return Claim(**dict(zip(FIELDS, row, strict=True)))
 
 
 def _select(db: Ledger, where: str, *values: object) -> list[Claim]:
-    return [Claim(*row) for row in db.execute(f"SELECT {COLUMNS} FROM claims WHERE {where} ORDER BY ts, id", values)]
+    return [from_row(row) for row in db.execute(f"SELECT {COLUMNS} FROM claims WHERE {where} ORDER BY ts, id", values)]
 
 
 def by_id(db: Ledger, ids: Iterable[str | None]) -> dict[str, Claim]:
@@ -48,24 +52,24 @@ def in_review(db: Ledger) -> list[Claim]:
     return _select(db, "status = 'review'")
 
 
-def awaiting_gate(db: Ledger) -> list[Claim]:
-    return _select(db, AWAITS_GATE)
-
-
 def projects_unplaced(db: Ledger) -> list[str | None]:
     rows = db.execute("SELECT DISTINCT project FROM claims WHERE note IS NULL AND status = 'active' ORDER BY 1")
     return [project for (project,) in rows]
 
 
-def save(db: Ledger, claims: Collection[Claim], event: str | None = None) -> None:
+def save(db: Ledger, claims: Collection[Claim]) -> None:
     """Also brings along what depends on them: their notes turn stale, and their observations' fates follow."""
     ids = [claim.id for claim in claims]
     _outdate_notes(db, ids)
-    db.executemany(f"REPLACE INTO claims VALUES ({PLACES})", [(*astuple(c), text_key(c.text)) for c in claims])
+    db.executemany(
+        f"REPLACE INTO claims ({COLUMNS}, key) VALUES ({PLACES})", [(*astuple(c), text_key(c.text)) for c in claims]
+    )
     _outdate_notes(db, ids)
     settle_fates(db, ids)
-    if event:
-        db.executemany("INSERT INTO events VALUES (?, ?, ?)", [(id_, time.time(), event) for id_ in ids])
+
+
+def add_event(db: Ledger, claim_id: str, at: float, what: str) -> None:
+    db.execute("INSERT INTO events VALUES (?, ?, ?)", (claim_id, at, what))
 
 
 def delete(db: Ledger, ids: Collection[str]) -> None:
@@ -74,7 +78,6 @@ def delete(db: Ledger, ids: Collection[str]) -> None:
         ("claims", "id"),
         ("statements", "claim"),
         ("events", "claim"),
-        ("verdicts", "claim"),
         ("conflicts", "newer"),
         ("conflicts", "older"),
     ]:
@@ -99,12 +102,3 @@ def mentioned_in_events(db: Ledger, text: str) -> list[str]:
 
 def drop_events_mentioning(db: Ledger, text: str) -> None:
     db.execute("DELETE FROM events WHERE instr(lower(what), lower(?))", (text,))
-
-
-def save_verdict(db: Ledger, claim: Claim, kept: bool) -> None:
-    db.execute("REPLACE INTO verdicts VALUES (?, ?, ?, ?)", (claim.id, claim.text, claim.score, kept))
-
-
-def verdicts(db: Ledger, most: int) -> list[tuple[str, float, bool]]:
-    """The user's latest decisions: the text, what the model had thought, and whether it was kept."""
-    return db.execute("SELECT text, score, kept FROM verdicts ORDER BY rowid DESC LIMIT ?", (most,)).fetchall()

@@ -5,10 +5,8 @@ from collections.abc import Iterable
 
 from kb_distill.ledger.database import AMONG, Ledger, listed
 
-Pair = tuple[str, str]  # the newer claim, and the older
 OPEN = """conflicts CROSS JOIN claims n ON n.id = newer CROSS JOIN claims o ON o.id = older
     WHERE n.status IN ('active', 'review') AND o.status IN ('active', 'review')"""
-UNJUDGED = f"{OPEN} AND NOT judged AND NOT n.pinned AND NOT o.pinned"
 
 
 def add(db: Ledger, newer: str, older: str) -> None:
@@ -17,14 +15,6 @@ def add(db: Ledger, newer: str, older: str) -> None:
 
 def drop(db: Ledger, newer: str, older: str) -> None:
     db.execute("DELETE FROM conflicts WHERE newer = ? AND older = ?", (newer, older))
-
-
-def mark_judged(db: Ledger, newer: str, older: str) -> None:
-    db.execute("UPDATE conflicts SET judged = 1 WHERE newer = ? AND older = ?", (newer, older))
-
-
-def unjudged(db: Ledger) -> list[Pair]:
-    return db.execute(f"SELECT newer, older FROM {UNJUDGED} ORDER BY n.ts DESC, 1, 2").fetchall()
 
 
 def _others(db: Ledger, ours: str, theirs: str, ids: Iterable[str]) -> defaultdict[str, list[str]]:

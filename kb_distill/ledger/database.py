@@ -9,10 +9,11 @@ from typing import Any
 import msgspec
 
 from kb_distill.errors import KbError
-from kb_distill.ledger.migrations import MIGRATIONS
+from kb_distill.ledger import migrations
 
 Ledger = sqlite3.Connection
 LEDGER_NAME = "ledger.db"
+UPGRADING = "upgrading"  # set until a run has brought the stored data up to the new format
 BUSY_WAIT = 120  # seconds
 AMONG = "IN (SELECT value FROM json_each(?))"  # takes `listed(values)`, however many there are
 
@@ -60,7 +61,7 @@ def unless_busy(db: Ledger) -> Iterator[None]:
 
 def _migrate(db: Ledger, path: Path) -> None:
     (version,) = db.execute("PRAGMA user_version").fetchone()
-    latest = len(MIGRATIONS)
+    latest = migrations.FORMAT
     if version > latest:
         raise KbError(
             f"The ledger {path} has format {version}, newer than this release's {latest}: upgrade kb-distill."
@@ -72,8 +73,10 @@ def _migrate(db: Ledger, path: Path) -> None:
     db.execute("PRAGMA journal_mode = WAL")
     with transaction(db):
         (version,) = db.execute("PRAGMA user_version").fetchone()  # another process may have got here first
-        for statement in "".join(MIGRATIONS[version:]).split(";\n"):
+        for statement in migrations.steps_after(version):
             db.execute(statement)
+        if 0 < version < latest:
+            set_meta(db, UPGRADING, True)
         db.execute(f"PRAGMA user_version = {latest}")
 
 

@@ -9,7 +9,6 @@ from kb_distill.ledger.database import AMONG, Ledger, listed
 from kb_distill.records.notes import Note
 
 RECORD = msgspec.msgpack.Decoder(Note)
-UNREFINED = "NOT refined AND EXISTS (SELECT 1 FROM claims WHERE note = notes.id AND status = 'active' AND NOT pinned)"
 
 
 class Listing(NamedTuple):
@@ -24,12 +23,12 @@ class Listing(NamedTuple):
 
 def _select(db: Ledger, where: str, *values: object) -> list[Note]:
     found = []
-    for record, stale, refined in db.execute(
-        f"SELECT record, stale, refined FROM notes WHERE id IN (SELECT id FROM notes WHERE {where}) ORDER BY path",
+    for record, stale in db.execute(
+        f"SELECT record, stale FROM notes WHERE id IN (SELECT id FROM notes WHERE {where}) ORDER BY path",
         values,
     ):
         found.append(note := RECORD.decode(record))
-        note.stale, note.refined = bool(stale), bool(refined)
+        note.stale = bool(stale)
     return found
 
 
@@ -53,10 +52,6 @@ def staging(db: Ledger) -> list[Note]:
     return _select(db, "staging")
 
 
-def unrefined(db: Ledger) -> list[Note]:
-    return _select(db, UNREFINED)
-
-
 def listing(db: Ledger) -> list[Listing]:
     """Every file, without the cost of its record."""
     rows = db.execute(f"SELECT {', '.join(Listing._fields)} FROM notes ORDER BY project, title, path")
@@ -75,11 +70,11 @@ def has_claims(db: Ledger, note_id: str) -> bool:
 
 def save(db: Ledger, notes: Iterable[Note]) -> None:
     db.executemany(
-        "REPLACE INTO notes VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+        "REPLACE INTO notes VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
         [
             (
                 *(note.id, note.path, note.project, note.title, note.signature),
-                *(note.stale, note.refined, note.staged is not None),
+                *(note.stale, note.staged is not None),
                 len(note.shown.claims) if note.id.startswith("n-") else 0,
                 note.archived,
                 msgspec.msgpack.encode(note),

@@ -69,12 +69,12 @@ def settle_fates(db: Ledger, claim_ids: list[str]) -> None:
     db.execute(
         f"""
         UPDATE observations SET (fate, reason) = (
-            SELECT fate, reason FROM statements s JOIN claims c ON c.id = s.claim JOIN (
+            SELECT o.fate, o.reason FROM statements s JOIN claims c ON c.id = s.claim JOIN (
                 SELECT column1 AS status, column2 AS rank, column3 AS fate, column4 AS reason FROM (VALUES
                     ('active', 1, 'signal', 'supports_claim'), ('superseded', 2, 'signal', 'superseded'),
                     ('review', 3, 'review', 'doubtful'), ('weak', 4, 'weak', 'unlikely'),
-                    ('rejected', 5, 'noise', 'rejected'))
-            ) USING (status)
+                    ('rejected', 5, 'noise', 'rejected'), ('merged', 6, 'weak', 'unlikely'))
+            ) o USING (status)
             WHERE s.observation = observations.id ORDER BY rank LIMIT 1
         )
         WHERE id IN (SELECT observation FROM statements WHERE claim {AMONG})

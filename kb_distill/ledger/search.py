@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from kb_distill.ledger.claims import COLUMNS
+from kb_distill.ledger.claims import COLUMNS, from_row
 from kb_distill.ledger.database import AMONG, Ledger, listed, unless_busy
 from kb_distill.records.claims import Claim
 
@@ -22,7 +22,7 @@ def wordings(db: Ledger, statuses: Sequence[str], project: str | None) -> list[W
     return db.execute(
         f"""
         SELECT c.id, coalesce(s.text, c.text), vector FROM claims c
-        LEFT JOIN statements s ON s.claim = c.id AND NOT c.pinned
+        LEFT JOIN statements s ON s.claim = c.id AND c.worded_by = 'model' AND NOT c.pinned AND NOT s.quoted
         LEFT JOIN vectors v ON v.key = coalesce(s.key, c.key)
         WHERE c.status {AMONG} AND {scope}
         """,
@@ -35,7 +35,7 @@ def latest(db: Ledger, project: str | None, kinds: Sequence[str], most: int) -> 
     scope, values = _scope(project)
     where = f"c.status = 'active' AND c.kind {AMONG} AND {scope} ORDER BY {BRIEF_ORDER} LIMIT ?"
     return [
-        Claim(*row)
+        from_row(row)
         for row in db.execute(f"SELECT {COLUMNS} FROM claims c WHERE {where}", [listed(kinds), *values, most])
     ]
 

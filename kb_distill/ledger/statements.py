@@ -9,20 +9,23 @@ from kb_distill.ledger.database import AMONG, Ledger, listed
 from kb_distill.records.claims import Statement
 
 IN_TIME_ORDER = "ORDER BY ts, line, observation, position"  # never by row, which depends on the order of reading
-PLACES = ", ".join("?" * len(Statement.__struct_fields__))
+FIELDS = Statement.__struct_fields__
+COLUMNS = ", ".join(FIELDS)
+PLACES = ", ".join("?" * len(FIELDS))
 
 
 def _select(db: Ledger, where: str, *values: object) -> list[Statement]:
-    return [Statement(*row) for row in db.execute(f"SELECT * FROM statements WHERE {where} {IN_TIME_ORDER}", values)]
+    rows = db.execute(f"SELECT {COLUMNS} FROM statements WHERE {where} {IN_TIME_ORDER}", values)
+    return [Statement(**dict(zip(FIELDS, row, strict=True))) for row in rows]
 
 
 def save(db: Ledger, statements: Iterable[Statement]) -> None:
-    db.executemany(f"REPLACE INTO statements VALUES ({PLACES})", map(astuple, statements))
+    db.executemany(f"REPLACE INTO statements ({COLUMNS}) VALUES ({PLACES})", map(astuple, statements))
 
 
 def delete(db: Ledger, statements: Iterable[Statement]) -> None:
-    keys = [(statement.observation, statement.key) for statement in statements]
-    db.executemany("DELETE FROM statements WHERE observation = ? AND key = ?", keys)
+    keys = [(statement.observation, statement.key, statement.claim) for statement in statements]
+    db.executemany("DELETE FROM statements WHERE observation = ? AND key = ? AND claim IS ?", keys)
 
 
 def every(db: Ledger) -> list[Statement]:
@@ -48,5 +51,17 @@ def evidence(db: Ledger, claim_ids: Iterable[str]) -> defaultdict[str, list[Stat
     return found
 
 
-def reassign(db: Ledger, old_claim: str, new_claim: str) -> None:
-    db.execute("UPDATE statements SET claim = ? WHERE claim = ?", (new_claim, old_claim))
+def merge(db: Ledger, duplicate: str, kept: str, reason: str) -> None:
+    """A quote that the kept claim has already stays with the duplicate."""
+    db.execute(
+        "UPDATE OR IGNORE statements SET claim = ?, reason = ?, merged_from = coalesce(merged_from, claim)"
+        " WHERE claim = ?",
+        (kept, reason, duplicate),
+    )
+
+
+def unmerge(db: Ledger, duplicate: str) -> None:
+    db.execute(
+        "UPDATE statements SET claim = merged_from, reason = NULL, merged_from = NULL WHERE merged_from = ?",
+        (duplicate,),
+    )

@@ -1,9 +1,6 @@
 """Counts over the whole ledger, and the record of each run."""
 
-from kb_distill.ledger.claims import AWAITS_GATE
-from kb_distill.ledger.conflicts import UNJUDGED
 from kb_distill.ledger.database import Ledger
-from kb_distill.ledger.notes import UNREFINED
 
 Tallied = tuple[int | None, str, str, str | None, int]  # day, fate, reason, channel, count
 
@@ -17,9 +14,10 @@ def claims_by_status(db: Ledger) -> dict[str, int]:
 
 
 def awaiting_llm(db: Ledger) -> int:
-    """Doubted claims, doubted pairs, and notes that it has not seen as they are."""
-    waiting = (f"claims WHERE {AWAITS_GATE}", UNJUDGED, f"notes WHERE {UNREFINED}")
-    return sum(db.execute(f"SELECT count(*) FROM {rows}").fetchone()[0] for rows in waiting)
+    """The conversations that it has not read to their end, and the notes with claims that it has not seen."""
+    conversations = "SELECT DISTINCT project, conversation FROM entries WHERE NOT extracted"
+    notes = "SELECT DISTINCT note FROM claims WHERE status = 'active' AND NOT synthesized AND NOT pinned"
+    return sum(db.execute(f"SELECT count(*) FROM ({rows})").fetchone()[0] for rows in (conversations, notes))
 
 
 def save_run(db: Ledger, summary: str) -> None:

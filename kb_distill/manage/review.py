@@ -8,17 +8,16 @@ from kb_distill.claims.lookup import find_claim
 from kb_distill.errors import UsageError
 from kb_distill.ledger import claims, conflicts
 from kb_distill.ledger.database import transaction
-from kb_distill.pipeline import write_notes
+from kb_distill.pipeline import editing, write_notes
 from kb_distill.records.claims import Claim
-from kb_distill.vault.sync import Vanished, read_edits
-from kb_distill.workspace import Workspace, only_writer
+from kb_distill.vault.sync import Vanished
+from kb_distill.workspace import Workspace
 
 
 @contextmanager
 def changing(workspace: Workspace, vanished: Vanished = "refuse") -> Iterator[None]:
     """One change to the ledger, after the user's edits and followed by the notes."""
-    with only_writer(workspace):
-        read_edits(workspace, vanished)
+    with editing(workspace, vanished):
         with transaction(workspace.db):
             yield
         write_notes(workspace)
@@ -33,12 +32,12 @@ def named_claim(workspace: Workspace, name: str) -> Claim:
 def review(workspace: Workspace, accept: list[str], reject: list[str], corrected: str | None = None) -> None:
     with changing(workspace):
         for name in accept:
-            decisions.accept(workspace.db, named_claim(workspace, name), corrected)
+            decisions.accept(workspace, named_claim(workspace, name), corrected)
         for claim in (named_claim(workspace, name) for name in reject):
             if claim.status == "active" and not conflicts.challenged_by(workspace.db, [claim.id]):
-                decisions.reject(workspace.db, claim, "you rejected it")
+                decisions.reject(workspace, claim, "you rejected it")
             else:
-                decisions.decline(workspace.db, claim)
+                decisions.decline(workspace, claim)
 
 
 def restore(workspace: Workspace, names: list[str], missing: bool) -> list[Claim]:
@@ -47,7 +46,7 @@ def restore(workspace: Workspace, names: list[str], missing: bool) -> list[Claim
         for claim in restored:
             if claim.superseded_by:
                 conflicts.add(workspace.db, claim.superseded_by, claim.id)
-            decisions.bring_back(workspace.db, claim, "you restored it")
+            decisions.bring_back(workspace, claim, "you restored it")
     return restored
 
 

@@ -44,7 +44,7 @@ class SignalModel:
         # Two likely sentences in a row are nearly always one piece of knowledge, so less evidence joins them.
         in_a_row = np.minimum(chances, np.roll(chances, 1)) >= REVIEW
         return [
-            Reading(min(float(chance), 0.999999), KINDS[row[KIND].argmax()], bool(row[CONTINUES] > -JOINING * likely))
+            Reading(float(chance), KINDS[row[KIND].argmax()], bool(row[CONTINUES] > -JOINING * likely))
             for chance, row, likely in zip(chances, second, in_a_row, strict=True)
         ]
 

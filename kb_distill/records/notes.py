@@ -1,5 +1,7 @@
 """The files that we keep up."""
 
+from typing import Literal
+
 from msgspec import Struct, field
 
 
@@ -14,6 +16,13 @@ class FileState(Struct):
     linked: bool = False  # it has had its line of related notes
 
 
+class Sentence(Struct):
+    """A sentence of a note's summary. It is shown only while all the claims that it cites are active in the note."""
+
+    text: str
+    claims: list[str]
+
+
 class Note(Struct):
     """A markdown file that we keep up: the claims on one subject, or the index, or the review queue."""
 
@@ -23,11 +32,13 @@ class Note(Struct):
     title: str = ""
     tags: list[str] = []
     related: list[str] = []
-    titled_at: int = 0  # how many claims it had when it got its title
+    summary: list[Sentence] = []
+    everywhere: bool = False  # the one note for the preferences that hold in every project
+    titled_by: Literal["model", "llm", "user"] = "model"
+    titled_at: int = 0  # how many claims it had when the local model gave it its title
     signature: str | None = None  # of the file as last seen; None until it is first written
     shown: FileState = field(default_factory=FileState)
     staged: FileState | None = None  # what it shows once the write in progress lands
     touched: bool = False  # the user has edited or moved it
     archived: bool = False  # kept, but out of recall and closed to new claims
     stale: bool = True  # the file is behind the ledger
-    refined: bool = False  # the LLM has seen its present claims

@@ -6,6 +6,19 @@ from msgspec import Struct
 
 Source = Literal["prompt", "turn", "tool", "manual"]
 Fate = Literal["signal", "review", "weak", "noise"]
+Speaker = Literal["person", "agent", "pasted", "tool"]
+Role = Literal[
+    "narration",  # the agent's text between its tool calls
+    "plan",  # the agent's text, which the person approved
+    "failure",  # the start of a failed command's error
+]
+
+SPEAKERS: dict[Source, Speaker] = {"prompt": "person", "turn": "agent", "manual": "agent", "tool": "tool"}
+
+# The formats whose records were written to be remembered. All others hold conversations.
+SAVED_FORMATS = frozenset(
+    ("native", "homemade", "amp-mem", "claude-mem", "claude-memory", "engram", "mcp-memory", "mem0")
+)
 
 # The fields of the native record.
 FIELDS = frozenset(
@@ -34,6 +47,18 @@ class Observation(Struct, array_like=True, gc=False):
     line: int = 0  # in a database or JSON document, the row's number
     file: str = ""
     id: int = 0
+    role: Role | None = None
+    fixed_by: str | None = None  # of a failure: the like command that worked soon after
+    everywhere: bool = False  # its log says that it holds in every project
+
+    @property
+    def in_conversation(self) -> bool:
+        return self.source != "manual" and self.format not in SAVED_FORMATS
+
+    @property
+    def conversation(self) -> str:
+        """Where a log names no session, each day counts as one."""
+        return self.session or f"day {int((self.ts or 0) // 86_400)}"
 
 
 class Outcome(Struct):

@@ -4,6 +4,8 @@ import re
 
 from kb_distill.text.controls import one_line
 
+OUR_OUTPUT = r"kb-distill-context|\^c-[0-9a-f]{10}\b"  # in the brief, in recall or in a note
+
 # A span that opens with = or $= is a query or a script to Obsidian's Dataview, so it is not passed as code.
 CODE = r"(?<![`\\])`(?![ $]*=)[^`]++`(?!`)"
 MENTION = r"(?<![\w`\\])@[\w~./-]*[\w/](?![\w`])"  # an import, to an agent that reads it in its instruction file

@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from kb_distill.filters.rules import OUR_OUTPUT
 from kb_distill.text.controls import printable
+from kb_distill.text.markdown import OUR_OUTPUT
 
 MAX_PASSAGE = 480  # characters; about what the signal model reads at once
 MAX_SENTENCE = 420

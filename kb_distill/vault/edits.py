@@ -2,7 +2,7 @@
 
 import re
 
-from kb_distill.claims import decisions
+from kb_distill.claims import decisions, status
 from kb_distill.ledger import claims, marks, notes
 from kb_distill.records.claims import KINDS, Claim, Kind
 from kb_distill.records.notes import Note
@@ -105,32 +105,42 @@ def _apply_bullets(
             note.shown.generated += [footnote.key for footnote in _cited(bullet, document)]
             continue  # forgotten, and back with a stale copy of the file: the next write removes it
         if not claim:
-            claim = Claim(claim_id, bullet.text, kind or "discovery", note.project, "active", 1.0, note=note.id)
+            claim = Claim(
+                id=claim_id,
+                text=bullet.text,
+                kind=kind or "discovery",
+                project=note.project,
+                status="active",
+                score=1.0,
+                note=note.id,
+                created_at=workspace.opened_at,
+            )
             _add(workspace, claim, bullet, document, found_again=adopting and bullet.id == claim_id)
             continue
         if was is None:
             claim.note, claim.project, claim.placed = note.id, note.project, True
-            decisions.bring_back(db, claim, f"you put it in {note.path}")
+            decisions.bring_back(workspace, claim, f"you put it in {note.path}")
         if kind and kind != claim.kind:
             claim.kind = kind
-            claims.save(db, [claim], f"you filed it under {SECTIONS[kind]}")
+            status.record(workspace, claim, f"you filed it under {SECTIONS[kind]}")
         reworded = wording_key(bullet.text) not in (was, wording_key(claim.text))
         if reworded or (document.is_customised(bullet) and not claim.pinned):
             claim.note, claim.placed = note.id, True
-            decisions.reword(db, claim, bullet.text)
+            decisions.reword(workspace, claim, bullet.text)
     note.shown.claims = {claim_id: wording_key(bullet.text) for claim_id, bullet in bullets.items()}
 
 
 def _add(workspace: Workspace, claim: Claim, bullet: Block, document: Document, found_again: bool) -> None:
     db, claim.pinned, claim.placed = workspace.db, True, True
     if not found_again:
-        decisions.bring_back(db, claim, "you added it")
+        claim.worded_by, claim.speaker = "user", "person"
+        decisions.bring_back(workspace, claim, "you added it")
         return
     # Its footnotes quote the sentences that it came from, so those rejoin it when the logs are read again.
     quotes = [quote[1] for footnote in _cited(bullet, document) if (quote := QUOTE.search(unescaped(footnote.raw)))]
     marks.save(db, [marks.in_project(claim.project, text_key(quote)) for quote in quotes], claim.id)
     claim.decided_by = "user" if marks.find(db, [digest(claim.id)]) else "model"
-    claims.save(db, [claim], "recovered from its note")
+    status.record(workspace, claim, "recovered from its note")
 
 
 def _cited(bullet: Block, document: Document) -> list[Block]:
@@ -150,9 +160,9 @@ def _apply_deletions(workspace: Workspace, survey: Survey, note: Note, gone: set
         return
     for claim in claims.by_id(db, gone).values():
         if copy := claims.pinned_copy(db, claim):  # a move in two steps: pasted, read, and only then cut
-            decisions.merge(db, claim, copy)
+            decisions.merge(workspace, claim, copy, "you moved it there")
         elif claim.status == "active":
-            decisions.reject(db, claim, f"you deleted it from {note.path} ({note.id})")
+            decisions.reject(workspace, claim, f"you deleted it from {note.path} ({note.id})")
 
 
 def _apply_project(workspace: Workspace, note: Note, file: Changed) -> None:
@@ -161,4 +171,4 @@ def _apply_project(workspace: Workspace, note: Note, file: Changed) -> None:
         note.project, held = project, claims.in_note(workspace.db, note.id)
         for claim in held:
             claim.project = project
-        claims.save(workspace.db, held, f"you moved it to the project {project}")
+            status.record(workspace, claim, f"you moved it to the project {project}")

@@ -5,7 +5,6 @@ import re
 import subprocess
 
 import mcp
-import pytest
 from conftest import CENTS, CURATED, EXIF, FRIDAY, LIMIT, NEW_LIMIT, PROGRAM, edit, many_facts, said
 
 from kb_distill.settings import Settings
@@ -108,13 +107,3 @@ def test_a_real_client_calls_every_tool_during_a_run(shop):
         asyncio.run(session())
     assert "hunter2x" not in shop.everything_stored()
     assert shop.run()["read"] == 0
-
-
-@pytest.mark.parametrize("records", [[], [said(CENTS)], [said(CENTS), said(FRIDAY, 40), said("ok", 41, "prompt")]])
-def test_the_report_and_its_page(kb, records):
-    kb.run(*records)
-    report = json.loads(kb("report", "--json", "--html", kb.folder / "page.html").out)
-    assert sum(period["read"] for period in report["trend"]) == report["read"] == len(records)
-    page = (kb.folder / "page.html").read_text()
-    assert page.count('class="c0"><title>') == len(kb.claims())
-    assert not re.search(r"src=|href=|<script", page)

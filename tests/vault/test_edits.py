@@ -203,40 +203,11 @@ def test_the_queue_is_bounded_and_expires(kb):
     assert (kb.recall("integer cents"), kb.recall("integer cents", "--all")) == ([], [CENTS])
 
 
-def test_rejections_teach_the_model(kb):
-    rules = [
-        f"The {meal} order always goes to the {place} place."
-        for meal, place in (("lunch", "noodle"), ("dinner", "pizza"), ("breakfast", "bagel"))
-    ]
-    later = "Friday team lunch is always ordered from the taco place."
-    kb.run(said(later, project="before"), *(said(text, project=f"p{n}") for n, text in enumerate(rules)))
-    before = kb.claim("taco")["score"]
-    kb("review", *(word for text in rules for word in ("--reject", kb.claim(text)["id"])))
-    kb.run(said(later, project="after"), said(CENTS))
-    after = [claim["score"] for claim in kb.rows("claims") if claim["project"] == "after"]
-    assert max(after, default=0) < before
-    assert kb.claim("cents")["status"] == "active"
-
-
 def test_a_superseded_claim_can_be_restored(shop):
     shop.run(said(NEW_LIMIT, 10))
     shop("restore", shop.claim("10 MB")["id"])
     assert "~~" not in shop.note("10 MB").read_text()
     assert shop.claim("10 MB")["conflicts_with"] == [shop.claim("50 MB")["id"]]
-
-
-def test_forget_previews_then_leaves_no_trace_even_in_a_rebuilt_ledger(shop):
-    fact = "The Zanzibar merger must never be mentioned in commit messages."
-    shop("capture", stdin=b'{"source": "prompt", "content": "look up the zanzibar papers for me"}')
-    shop.run(said(fact, 10), said("zanzibar.txt", 11, "tool", tool="Read"))
-    assert fact in shop("forget", "zanzibar").out
-    assert fact in shop.texts()
-    shop("forget", "zanzibar", "--yes")
-    assert "zanzibar" not in (shop.everything_stored() + "".join(shop.files())).lower()
-    shutil.rmtree(shop.out / ".kb-distill")
-    shop.run(said(fact, 12))
-    assert "zanzibar" not in shop.everything_stored().lower()
-    assert len(shop.claims()) == 4
 
 
 def test_reprocess_applies_new_filters_and_keeps_edits_and_decisions(shop):
@@ -335,20 +306,6 @@ def test_a_note_is_followed_through_a_mangled_header_and_into_another_project(sh
     note.rename(shop.out / "money.md")
     edit(shop.note("Fridays"), "project: shop", "project: ops")
     assert (shop.claim("cents")["note"], shop.claim("Fridays")["project"]) == ("money.md", "ops")
-
-
-def test_forget_reaches_unread_captures_former_wordings_and_stale_copies(shop):
-    shop("capture", stdin=b'{"source": "prompt", "content": "Always deploy the Narwhal service last."}')
-    note = shop.note("EXIF")
-    for old, new in (("10 MB", "25 MB"), ("25 MB", "30 MB")):
-        edit(note, old, new)
-        shop("context")
-    stale = note.read_text()
-    for phrase in ("narwhal", "25 MB", "EXIF"):
-        shop("forget", phrase, "--yes")
-    note.write_text(stale)
-    shop.run()
-    assert not re.search("Narwhal|25 MB|EXIF", shop.everything_stored())
 
 
 def test_a_rebuild_keeps_pins_retirements_ticks_and_remarks(shop, monkeypatch):

@@ -10,7 +10,7 @@ from conftest import BUCKET, CENTS, CURATED, EXIF, FRIDAY, LIMIT, NEW_LIMIT, cut
 
 from benchmarks import kills
 from kb_distill import workspace
-from kb_distill.ledger.migrations import MIGRATIONS
+from kb_distill.ledger import migrations
 from kb_distill.models.hub import ONNX_FILES, model_file
 from kb_distill.settings import MINILM, Settings
 from kb_distill.vault import files
@@ -112,15 +112,17 @@ def test_a_damaged_ledger_says_what_to_do(shop):
     assert "rebuilds it" in shop("run", shop.log, code=1).err
 
 
-def test_a_migration_is_backed_up_and_atomic_and_a_newer_ledger_is_refused(shop):
-    ledger, version = shop.out / ".kb-distill" / "ledger.db", len(MIGRATIONS)
-    MIGRATIONS.append("DELETE FROM claims;\nnot sql;\n")
-    try:
+def test_a_migration_is_backed_up_and_atomic_and_a_newer_ledger_is_refused(shop, monkeypatch):
+    ledger, version = shop.out / ".kb-distill" / "ledger.db", migrations.FORMAT
+    script = shop.folder / str(version + 1) / "later.sql"
+    script.parent.mkdir()
+    with monkeypatch.context() as later:
+        later.setattr(migrations, "SCHEMA", shop.folder)
+        later.setattr(migrations, "FORMAT", version + 1)
+        script.write_text("DELETE FROM claims;\nnot sql;\n")
         shop.run(code=1)
-        MIGRATIONS[-1] = "CREATE TABLE later (x);\n"
+        script.write_text("CREATE TABLE later (x);\n")
         assert len(shop.claims()) == 4
-    finally:
-        MIGRATIONS.pop()
     assert sqlite3.connect(f"{ledger}.v{version}.bak").execute("PRAGMA user_version").fetchone() == (version,)
     assert "upgrade kb-distill" in shop("run", shop.log, code=1).err
 

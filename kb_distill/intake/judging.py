@@ -1,0 +1,37 @@
+"""Has the workers score and embed what the rules let through."""
+
+from concurrent.futures import Executor, Future
+from itertools import chain
+
+from kb_distill import classify
+from kb_distill.ledger import caches
+from kb_distill.records.claims import REVIEW, Judged
+from kb_distill.settings import Settings
+from kb_distill.workspace import Workspace
+
+TASK_SIZE = 100  # observations for the models
+
+
+Judgement = tuple[list[Judged], dict[int, bytes]]  # and their statements' vectors
+
+
+def judge(judged: list[Judged], settings: Settings) -> Judgement:
+    """Runs on a worker."""
+    from kb_distill.models.embedder import embedder
+
+    judged = classify.model_pass(judged, settings)
+    likely = {s.key: s.text for item in judged for s in item.statements if s.score >= REVIEW}
+    return judged, {key: embedder(settings.embedding_model)(text) for key, text in likely.items()}
+
+
+def submit_to_models(executor: Executor, judged: list[Judged], settings: Settings) -> list[Future[Judgement]]:
+    prose = [item for item in judged if classify.needs_model(item, settings)]
+    return [executor.submit(judge, prose[n : n + TASK_SIZE], settings) for n in range(0, len(prose), TASK_SIZE)]
+
+
+def collect(workspace: Workspace, judged: list[Judged], futures: list[Future[Judgement]]) -> list[Judged]:
+    results = [future.result() for future in futures]
+    if vectors := {key: vector for _, by_key in results for key, vector in by_key.items()}:
+        caches.save_vectors(workspace.db, workspace.settings.embedding_model, vectors)
+    scored = {item.observation.id: item for item in chain.from_iterable(items for items, _ in results)}
+    return [scored.get(item.observation.id, item) for item in judged]

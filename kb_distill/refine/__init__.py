@@ -1,1 +1,0 @@
-"""The LLM pass: the gate, the calls, and what is done with the answers."""
