@@ -1,6 +1,7 @@
 """The excerpts: what the LLM reads of each conversation, kept because the transcript may be deleted."""
 
 from collections.abc import Collection, Iterable
+from typing import NamedTuple
 
 from msgspec.structs import astuple
 
@@ -9,6 +10,12 @@ from kb_distill.records.excerpts import Entry
 
 FIELDS = Entry.__struct_fields__
 COLUMNS = ", ".join(FIELDS)
+
+
+class Unread(NamedTuple):
+    project: str | None
+    conversation: str
+    size: int  # bytes
 
 
 def _select(db: Ledger, where: str, *values: object) -> list[Entry]:
@@ -35,3 +42,32 @@ def delete(db: Ledger, observation_ids: Collection[int]) -> None:
     """Also the refused drafts that cite them."""
     for table in ("entries", "refusals"):
         db.execute(f"DELETE FROM {table} WHERE observation {AMONG}", (listed(observation_ids),))
+
+
+def unread(db: Ledger) -> list[Unread]:
+    """The conversations that the LLM has not read to their end, newest first."""
+    rows = db.execute(
+        "SELECT project, conversation, sum(length(CAST(text AS BLOB))) FROM entries WHERE NOT extracted"
+        " GROUP BY project, conversation ORDER BY max(ts) DESC, project, conversation"
+    )
+    return [Unread(project, conversation, size) for project, conversation, size in rows]
+
+
+def mark_extracted(db: Ledger, read: Iterable[Entry]) -> None:
+    places = [(entry.observation, entry.position) for entry in read]
+    db.executemany("UPDATE entries SET extracted = 1 WHERE observation = ? AND position = ?", places)
+
+
+def reopen_refused(db: Ledger) -> None:
+    """Has the conversations for which a draft was refused read again, since another model may do better."""
+    db.execute(
+        "UPDATE entries SET extracted = 0"
+        " WHERE conversation IN (SELECT conversation FROM entries JOIN refusals USING (observation))"
+    )
+    db.execute("DELETE FROM refusals")
+
+
+def said_before(db: Ledger, ts: float) -> list[int]:
+    """The observations with entries that old. An undated one counts from when it was stored."""
+    rows = db.execute("SELECT DISTINCT observation FROM entries WHERE coalesce(ts, stored_at) < ?", (ts,))
+    return [observation for (observation,) in rows]
