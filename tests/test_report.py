@@ -34,3 +34,23 @@ def test_the_lines_that_report_suggests_cut_what_they_name(kb):
         "settings": 1,
         "tool_event": 1,
     }
+
+
+def test_advice_that_was_taken_is_not_given_again(kb):
+    kb.run(*({"id": str(n), **tool("Edit")} for n in range(12)))
+    assert json.loads(kb("report", "--json").out)["tune"] == [{"setting": "tools", "name": "Edit", "noise": 12}]
+    kb.settings('[cut]\ntools = ["Ed*"]')
+    assert json.loads(kb("report", "--json").out)["tune"] == []
+
+
+def test_the_tables_add_up(kb):
+    kb.run(said(CENTS), said(FRIDAY, 9, project="ops"), said("x", 10, "tool", tool="Edit"), tool("Edit"))
+    report = json.loads(kb("report", "--json").out)
+    assert [(row["name"], row["read"], row["signal"]) for row in report["by_project"]] == [
+        ("shop", 2, 1),
+        (None, 1, 0),
+        ("ops", 1, 1),
+    ]
+    assert [(row["name"], row["read"]) for row in report["by_week"]] == [("2026-02-23", 1), ("2026-03-09", 2)]
+    assert report["by_tool"] == [{"name": "Edit", "read": 2, "signal": 0, "signal_rate": 0}]
+    assert re.search(r"ops +1 +1 +100.0%", kb("report").out)

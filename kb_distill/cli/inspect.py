@@ -1,5 +1,6 @@
 """`report`, `export` and `why`."""
 
+import sys
 from pathlib import Path
 from typing import Annotated, Literal
 
@@ -8,6 +9,7 @@ from typer import Argument, Option
 from kb_distill.cli.opening import queried
 from kb_distill.cli.options import AsJson, Out
 from kb_distill.cli.output import show, show_json
+from kb_distill.errors import UsageError
 
 
 def report(
@@ -16,11 +18,11 @@ def report(
     html: Annotated[Path | None, Option(metavar="FILE", help="Also write one self-contained page.")] = None,
 ) -> None:
     """Show the signal rate, the funnel, the trend and what to tune."""
-    from kb_distill.report import overall
+    from kb_distill.manage.overview import overview
     from kb_distill.text.templating import render
 
     with queried(out) as workspace:
-        totals = overall(workspace.db)
+        totals = overview(workspace)
         if html:
             from kb_distill.manage.charts import html_report
 
@@ -28,23 +30,34 @@ def report(
     if as_json:
         show_json([totals])
     else:
-        show(render("report.txt", report=totals))
+        show(render("report.txt", report=totals, with_llm=workspace.settings.names_llm))
 
 
 def export(
-    what: Annotated[Literal["observations", "claims"], Argument(help="Which records.")], out: Out = None
+    what: Annotated[Literal["observations", "claims"], Argument(help="Which records.")],
+    out: Out = None,
+    form: Annotated[Literal["jsonl", "csv", "parquet"], Option("--format", help="How to write them.")] = "jsonl",
 ) -> None:
-    """Print the observations or the claims as JSON Lines."""
+    """Print the observations or the claims as JSON Lines, CSV or Parquet."""
     from kb_distill.claims.export import claim_rows, observation_rows
     from kb_distill.ledger import claims
 
+    if form == "parquet" and sys.stdout.isatty():
+        raise UsageError(f"Parquet is not text: send it to a file, as in `> {what}.parquet`.")
     with queried(out) as workspace:
+        db = workspace.db
         if what == "observations":
-            show_json(observation_rows(workspace.db))
+            rows = observation_rows(db)
         else:
-            show_json(
-                claim_rows(workspace.db, claims.with_status(workspace.db, "active", "review", "superseded", "rejected"))
-            )
+            rows = iter(claim_rows(db, claims.with_status(db, "active", "review", "superseded", "rejected")))
+        if form == "jsonl":
+            show_json(rows)
+            return
+        from kb_distill.manage.spreadsheet import SCHEMAS, write_csv, write_parquet
+
+        write = write_csv if form == "csv" else write_parquet
+        write(rows, SCHEMAS[what], sys.stdout.buffer)
+        sys.stdout.flush()
 
 
 def why(

@@ -1,28 +1,54 @@
 """Counts over the whole ledger, and the record of each run."""
 
-from kb_distill.ledger.database import Ledger
+from collections import Counter
+from collections.abc import Collection
 
-Tallied = tuple[int | None, str, str, str | None, int]  # day, fate, reason, channel, count
+from kb_distill.ledger.database import AMONG, Ledger, listed
+
+OPEN_TO_LLM = f"coalesce(project, '') NOT {AMONG}"  # takes the projects that are kept local
 
 
-def observations(db: Ledger) -> list[Tallied]:
-    return db.execute("SELECT day, fate, reason, channel, count(*) FROM observations GROUP BY 1, 2, 3, 4").fetchall()
+def outcomes(db: Ledger) -> Counter[tuple[str, str]]:
+    rows = db.execute("SELECT fate, reason, count(*) FROM observations GROUP BY 1, 2")
+    return Counter({(fate, reason): count for fate, reason, count in rows})
+
+
+def passed_filters(db: Ledger, ids: list[int]) -> list[tuple[int, str, float | None, str | None]]:
+    """The id, fate, score and channel of those that no rule cut."""
+    where = f"id {AMONG} AND (fate != 'noise' OR channel IS NOT NULL)"
+    return db.execute(f"SELECT id, fate, score, channel FROM observations WHERE {where}", (listed(ids),)).fetchall()
 
 
 def claims_by_status(db: Ledger) -> dict[str, int]:
     return dict(db.execute("SELECT status, count(*) FROM claims GROUP BY 1"))
 
 
-def awaiting_llm(db: Ledger) -> int:
+def awaiting_llm(db: Ledger, kept_local: Collection[str] = ()) -> int:
     """The conversations that it has not read to their end, and the notes with claims that it has not seen."""
     conversations = "SELECT DISTINCT project, conversation FROM entries WHERE NOT extracted"
     notes = "SELECT DISTINCT note FROM claims WHERE status = 'active' AND NOT synthesized AND NOT pinned"
-    return sum(db.execute(f"SELECT count(*) FROM ({rows})").fetchone()[0] for rows in (conversations, notes))
+    return _count(db, conversations, kept_local) + _count(db, notes, kept_local)
 
 
-def save_run(db: Ledger, summary: str) -> None:
-    db.execute("INSERT INTO runs VALUES (NULL, ?)", (summary,))
+def unread_conversations(db: Ledger, kept_local: Collection[str]) -> int:
+    return _count(db, "SELECT DISTINCT conversation FROM entries WHERE NOT extracted AND NOT saved", kept_local)
 
 
-def runs(db: Ledger) -> list[str]:
-    return [summary for (summary,) in db.execute("SELECT summary FROM runs ORDER BY id")]
+def held_back(db: Ledger, kept_local: Collection[str]) -> int:
+    doubtful = "(status IN ('review', 'weak') OR status = 'active' AND NOT vouched)"
+    return _count(db, f"SELECT 1 FROM claims WHERE decided_by = 'model' AND {doubtful}", kept_local)
+
+
+def _count(db: Ledger, query: str, kept_local: Collection[str]) -> int:
+    count: int = db.execute(f"SELECT count(*) FROM ({query} AND {OPEN_TO_LLM})", (listed(kept_local),)).fetchone()[0]
+    return count
+
+
+def save_run(db: Ledger, at: float, summary: str) -> None:
+    db.execute("INSERT INTO runs (at, summary) VALUES (?, ?)", (at, summary))
+
+
+def spending(db: Ledger) -> list[tuple[float | None, int, int]]:
+    """The time, LLM calls and tokens of each run."""
+    columns = "at, json_extract(summary, '$.llm_calls'), json_extract(summary, '$.llm_tokens')"
+    return db.execute(f"SELECT {columns} FROM runs ORDER BY id").fetchall()

@@ -6,9 +6,9 @@ import numpy as np
 
 from kb_distill.ledger import claims, notes, statements
 from kb_distill.ledger.notes import Listing
+from kb_distill.manage.overview import Report
 from kb_distill.models.embedder import unit
 from kb_distill.models.vectors import vectors_for
-from kb_distill.report import Report
 from kb_distill.text.templating import render
 from kb_distill.workspace import Workspace
 

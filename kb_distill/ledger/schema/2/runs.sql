@@ -1,0 +1,2 @@
+-- Format 1 kept no time.
+ALTER TABLE runs ADD at REAL;
