@@ -1,0 +1,85 @@
+"""Lines two sentences up word by word."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from difflib import SequenceMatcher
+from typing import NamedTuple
+
+from kb_distill.claims.words import Word, read, spelled
+
+NEAR = 0.6  # of the longer sentence's matter. Of the paraphrases in `training/facts`, few share more.
+FEW = 2  # words, as when one is replaced by another
+
+
+class Gap(NamedTuple):
+    """A stretch where the two differ, with the words that they share on either side of it."""
+
+    a: Sequence[Word]
+    b: Sequence[Word]
+    before: Word | None
+    after: Word | None
+
+
+class Alignment:
+    def __init__(self, a: str, b: str) -> None:
+        self.all_a, self.all_b = read(a), read(b)
+        self.a = [word for word in self.all_a if word.role != "implied"]
+        self.b = [word for word in self.all_b if word.role != "implied"]
+        self.own_a, self.own_b = unmatched(self.a, self.b), unmatched(self.b, self.a)
+        self.shared = keys(matter(self.a)) & keys(matter(self.b))
+        self.matched: list[tuple[Word, Word]] = []
+        self.gaps: list[Gap] = []
+        matcher = SequenceMatcher(None, list(map(sense, self.a)), list(map(sense, self.b)), autojunk=False)
+        for operation, start_a, end_a, start_b, end_b in matcher.get_opcodes():
+            in_a, in_b = self.a[start_a:end_a], self.b[start_b:end_b]
+            if operation == "equal":
+                self.matched += zip(in_a, in_b, strict=True)
+            else:
+                before = self.a[start_a - 1] if start_a else None
+                after = self.a[end_a] if end_a < len(self.a) else None
+                self.gaps.append(Gap(in_a, in_b, before, after))
+
+    @property
+    def is_near(self) -> bool:
+        """Whether they are nearly one sentence, so that the few words that differ are the whole point."""
+        if len(self.own_a) + len(self.own_b) <= FEW or (len(self.gaps) == 1 and self.matched):
+            return True
+        return len(self.shared) >= NEAR * max(len(keys(matter(self.a))), len(keys(matter(self.b))))
+
+
+def sense(word: Word) -> str:
+    """All the ways to negate are one, and so are all the ways to give a reason."""
+    return word.role if word.role in ("negation", "contrast", "reason", "restriction") else word.key
+
+
+def unmatched(words: Sequence[Word], others: Sequence[Word]) -> list[Word]:
+    """The words that the others lack, in whatever order, or have less often."""
+    spare = Counter(map(sense, others))
+    found = []
+    for word in words:
+        spare[sense(word)] -= 1
+        if spare[sense(word)] < 0:
+            found.append(word)
+    return found
+
+
+def matter(words: Iterable[Word]) -> list[Word]:
+    return [word for word in words if word.is_matter]
+
+
+def having(words: Iterable[Word], *roles: str) -> list[Word]:
+    return [word for word in words if word.role in roles]
+
+
+def keys(words: Iterable[Word]) -> set[str]:
+    return {word.key for word in words}
+
+
+def absent(words: Iterable[Word], others: Iterable[Word]) -> list[Word]:
+    """The words that stand nowhere among the others."""
+    present = keys(others)
+    return [word for word in words if word.key not in present]
+
+
+def quoted(words: Sequence[Word]) -> str:
+    return f'"{spelled([word.text for word in words[:6]])}"'

@@ -1,0 +1,37 @@
+from pathlib import Path
+
+import pytest
+
+from kb_distill.claims.comparison import contradiction, difference, distortion
+
+
+def pairs(name):
+    lines = (Path(__file__).with_name("pairs") / f"{name}.txt").read_text("utf-8").splitlines()
+    return [tuple(line.split(" | ")) for line in lines if line and not line.startswith("#")]
+
+
+@pytest.mark.parametrize(("a", "b"), pairs("contradicting"))
+def test_contradictions_are_found_either_way_round(a, b):
+    assert contradiction(a, b)
+    assert contradiction(b, a)
+    assert difference(a, b)
+
+
+@pytest.mark.parametrize(("a", "b"), pairs("compatible"))
+def test_other_words_and_details_are_no_contradiction(a, b):
+    assert contradiction(a, b) is None
+    assert contradiction(b, a) is None
+
+
+@pytest.mark.parametrize(("source", "draft"), pairs("distorted"))
+def test_a_close_copy_that_says_something_else_is_a_distortion(source, draft):
+    assert distortion(source, draft)
+
+
+@pytest.mark.parametrize(("source", "draft"), pairs("faithful"))
+def test_a_rewrite_is_no_distortion(source, draft):
+    assert distortion(source, draft) is None
+
+
+def test_the_reason_names_the_words():
+    assert difference("Round weights up.", "Round weights down.").reason == 'one says "up" where the other says "down"'
