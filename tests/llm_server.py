@@ -1,11 +1,12 @@
 """An OpenAI-compatible server on loopback that answers sensibly, unless a test scripts it to misbehave."""
 
 import json
-import re
 import threading
 import time
 from contextlib import suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+import pytest
 
 
 def completion(content, finish="stop", usage=None, **message):
@@ -17,40 +18,49 @@ def failure(status, message="", headers=None, **fields):
     return status, {"error": {"message": message, **fields}}, headers or {}
 
 
+def nothing(_material):
+    return {"claims": [], "passing": [], "notes": [], "verdicts": []}
+
+
 class LlmServer(ThreadingHTTPServer):
     request_queue_size = 64
 
-    def __init__(self):
+    def __init__(self, answer=nothing):
         super().__init__(("127.0.0.1", 0), Handler)
-        self.requests, self.keys = [], []
+        self.answer = answer  # from the material to the reply's object
         self.script = []  # responses, or functions of the request, used up in order
-        self.verdict, self.title, self.rewrite, self.delay = "lasting", "", lambda text: text, 0.0
+        self.respond = self.sensible  # once the script is used up
+        self.delay = 0.0
+        self.requests, self.headers = [], []
         self.in_flight = self.most_in_flight = 0
         self.lock = threading.Lock()
-        self.options = ["--model", "mock", "--base-url", f"http://127.0.0.1:{self.server_port}/v1"]
+        self.url = f"http://127.0.0.1:{self.server_port}/v1"
+        self.options = ["--model", "mock", "--base-url", self.url]
         threading.Thread(target=self.serve_forever, args=[0.01], daemon=True).start()
 
     @property
-    def prompts(self):
-        return [request["messages"][0]["content"] for request in self.requests]
+    def materials(self):
+        return [material_of(request) for request in self.requests]
 
-    def answer(self, request):
-        prompt = request["messages"][0]["content"]
-        if items := re.findall(r"(?m)^(S\d+): ", prompt):
-            verdict = self.verdict if f'"{self.verdict}"' in prompt else "unsure"
-            return json.dumps({"verdicts": [{"item": item, "verdict": verdict} for item in items]})
-        notes = {}
-        for letter, number, text in re.findall(r'(?m)^([A-Z])(\d+): (".*")$', prompt):
-            written = self.rewrite(json.loads(text))
-            notes.setdefault(letter, []).extend([{"source": letter + number, "text": written}] if written else [])
-        return json.dumps(
-            {"notes": [{"note": n, "title": self.title, "claims": claims} for n, claims in notes.items()]}
-        )
+    @property
+    def keys(self):
+        return [headers["Authorization"] for headers in self.headers]
 
     def sensible(self, request):
-        content = self.answer(request)
-        tokens = [len(text) // 4 for text in (request["messages"][0]["content"], content)]
-        return completion(content, usage={"prompt_tokens": tokens[0], "total_tokens": sum(tokens)})
+        content = json.dumps(self.answer(material_of(request)))
+        sent = sum(len(message["content"]) for message in request["messages"]) // 4 + 1
+        return completion(content, usage={"prompt_tokens": sent, "total_tokens": sent + len(content) // 4})
+
+
+def material_of(request):
+    return request["messages"][-1]["content"]
+
+
+@pytest.fixture
+def llm():
+    with LlmServer() as server:
+        yield server
+        server.shutdown()
 
 
 class Handler(BaseHTTPRequestHandler):
@@ -58,10 +68,10 @@ class Handler(BaseHTTPRequestHandler):
         server, request = self.server, json.loads(self.rfile.read(int(self.headers["Content-Length"])))
         with server.lock:
             server.requests.append(request)
-            server.keys.append(self.headers["Authorization"])
+            server.headers.append(self.headers)
             server.in_flight += 1
             server.most_in_flight = max(server.most_in_flight, server.in_flight)
-            response = server.script.pop(0) if server.script else server.sensible
+            response = server.script.pop(0) if server.script else server.respond
         time.sleep(server.delay)
         status, body, *headers = response(request) if callable(response) else response
         data = (body if isinstance(body, str) else json.dumps(body)).encode()

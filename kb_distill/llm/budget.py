@@ -1,7 +1,9 @@
-"""A request to the LLM, what it is expected to cost, and the caps on a run."""
+"""What a request is expected to cost, and the caps on a run."""
 
-from threading import Lock
-from typing import Any, NamedTuple
+from dataclasses import dataclass
+from math import ceil
+
+from kb_distill.llm.backend import Request
 
 
 def estimate_tokens(text: str) -> int:
@@ -9,44 +11,46 @@ def estimate_tokens(text: str) -> int:
     return (len(text) + 2 * (len(text.encode()) - len(text))) // 4 + 1
 
 
-class Request(NamedTuple):
-    prompt: str
-    schema: dict[str, Any]
-    expected_reply: int  # tokens
-    reasoning: int = 0  # tokens allowed for it
-
-    @property
-    def reply_limit(self) -> int:
-        return self.expected_reply * 3 // 2 + 100 + self.reasoning
-
-    @property
-    def expected_tokens(self) -> int:
-        return estimate_tokens(self.prompt) + self.expected_reply
-
-    @property
-    def worst_tokens(self) -> int:
-        return estimate_tokens(self.prompt) * 3 // 2 + self.reply_limit  # identifiers tokenise badly
+def prompt_tokens(request: Request) -> int:
+    return estimate_tokens(request.instructions) + estimate_tokens(request.material)
 
 
+def expected_tokens(request: Request) -> int:
+    return prompt_tokens(request) + request.expected_reply
+
+
+def context_needed(request: Request) -> int:
+    return prompt_tokens(request) + request.longest_reply
+
+
+def worst_tokens(request: Request) -> int:
+    return prompt_tokens(request) * 3 // 2 + request.longest_reply  # identifiers tokenise badly
+
+
+@dataclass
 class Budget:
     """Every request counts, retries included. Its worst case is set aside before it is sent."""
 
-    def __init__(self, max_calls: int, max_tokens: int) -> None:
-        self.max_calls, self.max_tokens = max_calls, max_tokens
-        self.calls = self.tokens = self.reserved = 0
-        self.closed = False
-        self.lock = Lock()
+    max_calls: int
+    max_tokens: int
+    calls: int = 0
+    tokens: int = 0
+    reserved: int = 0
 
-    def reserve(self, request: Request) -> bool:
-        with self.lock:
-            spare = self.max_tokens - self.tokens - self.reserved
-            if self.closed or self.calls >= self.max_calls or request.worst_tokens > spare:
-                return False
-            self.calls += 1
-            self.reserved += request.worst_tokens
-            return True
+    def part(self, share: float) -> "Budget":
+        """A share of what is left, rounded up."""
+        return Budget(ceil((self.max_calls - self.calls) * share), ceil((self.max_tokens - self.tokens) * share))
 
-    def settle(self, request: Request, used: object) -> None:
-        with self.lock:
-            self.reserved -= request.worst_tokens
-            self.tokens += used if isinstance(used, int) and used >= 0 else request.expected_tokens
+    def has_calls(self) -> bool:
+        return self.calls < self.max_calls
+
+    def can_pay(self, worst: int) -> bool:
+        return self.tokens + self.reserved + worst <= self.max_tokens
+
+    def reserve(self, worst: int) -> None:
+        self.calls += 1
+        self.reserved += worst
+
+    def settle(self, worst: int, used: int) -> None:
+        self.reserved -= worst
+        self.tokens += used

@@ -1,165 +1,168 @@
-"""A client for any OpenAI-compatible server that keeps to a budget and trusts nothing in a reply."""
+"""The back end for any OpenAI-compatible server."""
 
 import os
-import shlex
-import subprocess
-import time
-from threading import Lock
-from typing import Any, NamedTuple, NoReturn
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext
+from typing import Any
 from urllib.parse import urlsplit
 
-import openai
-
-from kb_distill.errors import KbError, UsageError
-from kb_distill.filters.redact import redact
-from kb_distill.llm.budget import Budget, Request, estimate_tokens
-from kb_distill.settings import Settings, expanded
-from kb_distill.text.controls import one_line
+from kb_distill.errors import UsageError
+from kb_distill.llm.backend import (
+    LlmError,
+    OptionError,
+    RefusedError,
+    Reply,
+    Request,
+    TooLongError,
+    TryAgainError,
+)
+from kb_distill.llm.completions import FILTERED, Choice, Completion, failure, read_completion, status_within
+from kb_distill.llm.keys import api_key
+from kb_distill.llm.quoting import quoted
+from kb_distill.settings import Settings
 
 OPENAI_HOST = "api.openai.com"
-ATTEMPTS = 3
-LONGEST_WAIT = 60  # seconds
-NO_CREDIT = ("insufficient_quota", "credit", "billing", "spend_limit")
-TOO_LONG = ("exceed_context_size", "context_length", "context length", "context size")
 REASONING_ALLOWANCE = 2_000  # tokens, for a model that cannot be told not to reason
+LONGEST_TOKEN = 6.5  # characters on average. Plain English has 4 to 5, so a lower count means that text was dropped.
+# What a server may refuse, in the order in which we do without it, and the words by which its error may name it.
+OPTIONS = {
+    "reasoning_effort": ("reasoning", "thinking"),
+    "temperature": ("temperature",),
+    "response_format": ("response_format", "schema"),
+    "system_message": ("system role", "system message", "developer instruction"),
+}
 
 
-class Failure(NamedTuple):
-    status: int  # 0 if there was no answer
-    detail: str
-    wait: float | None = None
+class Server:
+    def __init__(self, settings: Settings) -> None:
+        self.settings = settings
+        self.concurrency = settings.concurrency
+        self.base_url = settings.base_url or os.environ.get("OPENAI_BASE_URL") or f"https://{OPENAI_HOST}/v1"
+        self.host = urlsplit(self.base_url).hostname
+        self.options = list(OPTIONS)
+        self.limit_name = "max_completion_tokens" if self.host == OPENAI_HOST else "max_tokens"
+        self.accepted = False  # once it has taken our options, a refusal is about the prompt
+        self.waiting: list[Request] = []
 
+    @property
+    def overhead(self) -> int:
+        return 0 if "reasoning_effort" in self.options else REASONING_ALLOWANCE
 
-class Client:
-    def __init__(self, settings: Settings, budget: Budget) -> None:
-        base_url = settings.base_url or os.environ.get("OPENAI_BASE_URL") or f"https://{OPENAI_HOST}/v1"
-        host = urlsplit(base_url).hostname
-        self.key = _api_key(settings, trusted=host == OPENAI_HOST or not settings.base_url)
-        self.api = openai.OpenAI(api_key=self.key or "none", base_url=base_url, max_retries=0)
-        self.settings, self.budget, self.host = settings, budget, host
-        self.lock, self.in_flight = Lock(), 0
-        # Servers disagree on these, so each is dropped, or swapped, once a server has refused it by name.
-        self.options: dict[str, Any] = {"reasoning_effort": "none", "temperature": 0, "response_format": True}
-        self.options |= {"store": False} if host == OPENAI_HOST else {}
-        self.limit_name = "max_completion_tokens" if host == OPENAI_HOST else "max_tokens"
+    def open(self) -> None:
+        # The OPENAI_* variables go only to the server that they were set for.
+        theirs = self.host == OPENAI_HOST or not self.settings.base_url
+        self.key = api_key(self.settings, from_environment=theirs)
+        if not self.key and self.host == OPENAI_HOST:
+            raise UsageError("A model is named but no key: set api_key_file or OPENAI_API_KEY, or give a --base-url.")
+        import openai
 
-    def ask(self, request: Request) -> str | None:
-        """The reply's text, or None if the budget is spent."""
-        attempts = 0
-        while True:
-            with self.lock:
-                options = dict(self.options)
-            request = request._replace(reasoning=0 if "reasoning_effort" in options else REASONING_ALLOWANCE)
-            if not self.budget.reserve(request):
-                return None
-            parameters = self._parameters(request, options)
-            outcome = self._send(request, parameters)
-            if isinstance(outcome, str):
-                return outcome
-            if outcome.status in (400, 422) and self._adapt(outcome.detail, parameters):
-                continue
-            attempts += 1
-            self._wait_or_raise(outcome, attempts)
+        with nullcontext() if theirs else _without_openai_variables():
+            self.api = openai.OpenAI(api_key=self.key or "none", base_url=self.base_url, max_retries=0)
+        self.create = self.api.chat.completions.with_raw_response.create
 
-    def _parameters(self, request: Request, options: dict[str, Any]) -> dict[str, Any]:
-        parameters = options | {self.limit_name: request.reply_limit}
-        if "response_format" in parameters:
-            schema = {"name": "reply", "strict": True, "schema": request.schema}
-            parameters["response_format"] = {"type": "json_schema", "json_schema": schema}
-        return parameters
+    def ask(self, request: Request) -> Reply:
+        had_room_to_reason = self.overhead > 0
+        completion = self._send(request)
+        choice = completion.choices[0] if completion.choices else Choice()
+        if error := completion.error or choice.error:
+            raise self._failure(status_within(error), str(error))
+        tokens = completion.count("total_tokens")
+        if choice.finish_reason == "content_filter" or (choice.message and choice.message.refusal):
+            raise RefusedError("The LLM refused a request.", tokens)
+        if choice.message is None or choice.finish_reason == "error":
+            raise TryAgainError(f"The LLM did not answer ({self.host}: its answer holds no message).", tokens)
+        self.accepted = True
+        _check_all_was_read(request, completion)
+        text = choice.message.answer.strip()
+        if choice.finish_reason == "length":
+            reasoned = not text or choice.message.thoughts or text.startswith("<think>")
+            if reasoned and not had_room_to_reason:
+                self._do_without("reasoning_effort")
+                raise OptionError("The LLM spent its reply on reasoning.", tokens)
+            return Reply(text, tokens, cut=True)
+        text = text or choice.message.thoughts  # a schema can force the answer into the reasoning
+        if not text:
+            raise RefusedError("The LLM sent an empty reply.", tokens)
+        return Reply(text, tokens)
 
-    def _send(self, request: Request, parameters: dict[str, Any]) -> str | Failure:
-        with self.lock:
-            self.in_flight += 1
-            timeout = self.settings.timeout * self.in_flight  # a local server answers one request at a time
-        usage: dict[str, Any] = {"total_tokens": 0}
+    def _send(self, request: Request) -> Completion:
+        import openai
+
+        self.waiting.append(request)
+        timeout = self.settings.timeout * len(self.waiting)  # a local server answers one request at a time
         try:
-            messages: Any = [{"role": "user", "content": request.prompt}]
-            raw = self.api.chat.completions.with_raw_response.create(
-                model=self.settings.model or "", messages=messages, timeout=timeout, **parameters
-            )
-            body = raw.http_response.json()
-            usage = body.get("usage") or {}
-            return _content(body, usage, request)
+            response = self.create(**self._parameters(request), timeout=timeout)
+            return read_completion(response.http_response.json())
         except openai.APIStatusError as error:
-            after = error.response.headers.get("retry-after", "")
-            wait = float(after) if after.replace(".", "", 1).isdecimal() else None
-            return Failure(error.status_code, str(error.body or error.message), wait)
-        except openai.APIConnectionError as error:
-            usage = {} if isinstance(error, openai.APITimeoutError) else usage  # it may well have been billed
-            return Failure(0, "it timed out" if isinstance(error, openai.APITimeoutError) else "no connection")
-        except (ValueError, LookupError, TypeError, AttributeError):
-            return Failure(502, "its answer is not a chat completion")
+            retry_after = error.response.headers.get("retry-after", "")
+            raise self._failure(error.status_code, str(error.body or error.message), retry_after) from None
+        except openai.APITimeoutError:
+            raise TryAgainError(f"The LLM did not answer ({self.host}: it timed out).", tokens=None) from None
+        except openai.APIConnectionError:
+            raise TryAgainError(f"The LLM did not answer ({self.host}: no connection).") from None
+        except ValueError:
+            raise TryAgainError(f"The LLM did not answer ({self.host}: its answer is not a chat completion).") from None
         finally:
-            self.budget.settle(request, usage.get("total_tokens") if isinstance(usage, dict) else None)
-            with self.lock:
-                self.in_flight -= 1
+            self.waiting.remove(request)
 
-    def _adapt(self, detail: str, sent: dict[str, Any]) -> bool:
-        detail = detail.replace("json_schema", "response_format").replace("think", "reasoning_effort")
-        refused = [name for name in sent if name in detail]
-        with self.lock:
-            for name in refused:
-                self.options.pop(name, None)
-            if "max_tokens" in refused and "max_completion_tokens" in detail:
-                self.limit_name = "max_completion_tokens"
-                return True
-        return any(not name.startswith("max_") for name in refused)
+    def _parameters(self, request: Request) -> dict[str, Any]:
+        messages = [{"role": "system", "content": request.instructions}, {"role": "user", "content": request.material}]
+        if "system_message" not in self.options:
+            messages = [{"role": "user", "content": f"{request.instructions}\n\n{request.material}"}]
+        schema = {"name": "reply", "strict": True, "schema": request.schema}
+        optional = {
+            "reasoning_effort": "none",
+            "temperature": 0,
+            "response_format": {"type": "json_schema", "json_schema": schema},
+        }
+        parameters: dict[str, Any] = {name: value for name, value in optional.items() if name in self.options}
+        if self.host == OPENAI_HOST:
+            parameters["store"] = False
+        parameters[self.limit_name] = request.longest_reply + self.overhead
+        return {"model": self.settings.model, "messages": messages, **parameters}
 
-    def _wait_or_raise(self, failure: Failure, attempts: int) -> None:
-        detail = one_line(redact(failure.detail.replace(self.key, "[key]") if self.key else failure.detail))
-        told = f"{self.host}: {f'HTTP {failure.status}, ' if failure.status else ''}{detail[:200]}"
-        if failure.status == 402 or (failure.status in (400, 429) and any(word in detail for word in NO_CREDIT)):
-            self._give_up(f"The LLM account is out of credit ({told}).")
-        if any(word in detail for word in TOO_LONG):
-            raise KbError(f"A prompt did not fit the LLM's context, which must hold 4,096 tokens ({told}).")
-        passing = failure.status in (0, 408, 409, 429) or failure.status >= 500
-        wait = 0.25 * 2**attempts if failure.wait is None else failure.wait
-        if not passing or attempts >= ATTEMPTS or wait > LONGEST_WAIT:
-            self._give_up(f"The LLM did not answer ({told}).")
-        time.sleep(wait)
+    def _failure(self, status: int, detail: str, retry_after: str = "") -> LlmError:
+        told = quoted(detail.replace(self.key, "[key]") if self.key else detail)
+        error = failure(status, detail, f"{self.host}: HTTP {status}, {told}", retry_after)
+        if isinstance(error, RefusedError) and not FILTERED.search(detail) and self._ask_more_plainly(detail):
+            return OptionError(str(error))
+        return error
 
-    def _give_up(self, why: str) -> NoReturn:
-        """No further call can succeed tonight."""
-        self.budget.closed = True
-        raise KbError(why)
+    def _ask_more_plainly(self, detail: str) -> bool:
+        """Drops an option. The error's text only says which to try first, since every server words it differently."""
+        if self.accepted:
+            return False
+        if self.limit_name == "max_tokens" and "max_completion_tokens" in detail:
+            self.limit_name = "max_completion_tokens"
+            return True
+        if not self.options:  # none of them was at fault
+            self.options = list(OPTIONS)
+            return False
+        named = [name for name in self.options if any(word in detail.lower() for word in OPTIONS[name])]
+        self._do_without((named or self.options)[0])
+        return True
 
-
-def _content(body: dict[str, Any], usage: dict[str, Any], request: Request) -> str | Failure:
-    choice = (body.get("choices") or [{}])[0]
-    if (error := body.get("error") or choice.get("error")) or choice.get("finish_reason") == "error":
-        code = error.get("code") if isinstance(error, dict) else None
-        return Failure(code if isinstance(code, int) else 429 if "quota" in str(error) else 502, str(error))
-    message = choice["message"]
-    if 0 < (usage.get("prompt_tokens") or 0) < 0.45 * estimate_tokens(request.prompt):
-        raise KbError("The LLM server cut a prompt short: give it a context of at least 4,096 tokens.")
-    if choice.get("finish_reason") == "content_filter" or message.get("refusal"):
-        raise KbError("The LLM refused a request.")
-    if not isinstance(content := message.get("content"), str) or not content.strip():
-        if choice.get("finish_reason") == "length" and not request.reasoning:
-            return Failure(400, "it ignores reasoning_effort")
-        raise KbError("The LLM sent an empty reply.")
-    return content
+    def _do_without(self, option: str) -> None:
+        self.options = [name for name in self.options if name != option]
 
 
-def _api_key(settings: Settings, trusted: bool) -> str | None:
-    """OPENAI_API_KEY goes only to the server that it was set for."""
+def _check_all_was_read(request: Request, completion: Completion) -> None:
+    """Ollama silently cuts a prompt that overflows to about half of its context."""
+    read = completion.count("prompt_tokens")
+    characters = len(" ".join(f"{request.instructions} {request.material}".split()))
+    if read and read * LONGEST_TOKEN < characters:
+        raise TooLongError(
+            "The LLM server cut a prompt short: give it a context of at least 4,096 tokens.",
+            completion.count("total_tokens"),
+            context=2 * read,
+        )
+
+
+@contextmanager
+def _without_openai_variables() -> Iterator[None]:
+    """The client reads headers, an organisation and a project from them, and has no option not to."""
+    hidden = {name: os.environ.pop(name) for name in list(os.environ) if name.startswith("OPENAI_")}
     try:
-        if settings.api_key:
-            key = settings.api_key
-        elif settings.api_key_file:
-            key = expanded(settings.api_key_file).read_text("utf-8-sig")
-        elif settings.api_key_command:
-            words = [os.path.expanduser(word) for word in shlex.split(settings.api_key_command)]  # noqa: PTH111
-            key = subprocess.run(words, capture_output=True, text=True, check=True, timeout=60).stdout
-        else:
-            key = os.environ.get("OPENAI_API_KEY", "") if trusted else ""
-    except (OSError, ValueError, subprocess.SubprocessError) as error:
-        origin = settings.api_key_file or "api_key_command"
-        raise KbError(f"Cannot get the API key from {origin} ({type(error).__name__}).") from None
-    key = key.strip().partition("\n")[0].strip()
-    if not (key.isascii() and key.isprintable()):
-        raise UsageError("The API key holds characters that no key has.")
-    if not key and trusted and not os.environ.get("OPENAI_BASE_URL"):
-        raise UsageError("A model is named but no key: set api_key_file or OPENAI_API_KEY, or give a --base-url.")
-    return key or None
+        yield
+    finally:
+        os.environ.update(hidden)
