@@ -1,0 +1,105 @@
+"""Failed commands, the commands that then worked, and the lessons that they prove."""
+
+from collections.abc import Collection, Iterable
+
+from msgspec import Struct
+
+from kb_distill.ledger.database import AMONG, Ledger, listed
+from kb_distill.records.observations import Observation
+from kb_distill.text.commands import bare, error_text, same_error
+from kb_distill.text.dates import DAY
+from kb_distill.text.keys import digest
+
+LONGEST_COMMAND, LONGEST_ERROR = 160, 300  # characters; a longer command is written for one occasion
+LIFETIME = 90 * DAY  # of a lesson, from when its failure was last read
+SAME_CALL = 2  # seconds by which a log may date a call later than its failure
+
+
+class Failure(Struct, gc=False, kw_only=True):
+    observation: int
+    project: str | None
+    conversation: str
+    ts: float | None
+    line: int
+    command: str
+    error: str
+    fixed_by: str
+    claim: str | None
+
+
+def command_key(project: str | None, command: str) -> int:
+    return digest(project, bare(command))
+
+
+def known_fix(db: Ledger, project: str | None, command: str, error: str) -> tuple[str, str] | None:
+    """The id and the text of the active lesson for a command that has failed in this way."""
+    rows = db.execute(
+        "SELECT c.id, c.text, f.error FROM failures f JOIN claims own ON own.id = f.claim"
+        " JOIN claims c ON c.id = coalesce(own.merged_into, own.id) WHERE f.key = ? AND c.status = 'active'",
+        (command_key(project, command),),
+    )
+    return next(((claim_id, text) for claim_id, text, known in rows if same_error(error, known)), None)
+
+
+def add(db: Ledger, observations: Iterable[Observation], now: float) -> None:
+    """Takes any observations, once they are redacted and their projects named."""
+    runs, pairs = [], []
+    for o in observations:
+        if not (o.command and o.in_conversation) or len(command := bare(o.command)) > LONGEST_COMMAND:
+            continue
+        key, at, failed = command_key(o.project, o.command), o.ts or 0, o.role == "failure"
+        runs.append((key, at, at if failed else 0))
+        if failed and o.fixed_by and len(fix := bare(o.fixed_by)) <= LONGEST_COMMAND:
+            error = error_text(o.content)[:LONGEST_ERROR]
+            pairs.append((o.id, key, o.project, o.conversation, o.ts, o.line, command, error, fix, now))
+    db.executemany(
+        "INSERT INTO commands VALUES (?, ?, ?) ON CONFLICT DO UPDATE"
+        " SET ran_at = max(ran_at, excluded.ran_at), failed_at = max(failed_at, excluded.failed_at)",
+        runs,
+    )
+    db.executemany("INSERT OR IGNORE INTO failures VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, NULL, 0)", pairs)
+
+
+def has_work(db: Ledger, now: float) -> bool:
+    unweighed = db.execute("SELECT 1 FROM failures WHERE NOT weighed").fetchone()
+    return bool(unweighed or expired(db, now) or outgrown(db))
+
+
+def take_unweighed(db: Ledger) -> list[int]:
+    """The keys of the commands that have failed anew."""
+    return sorted({key for (key,) in db.execute("UPDATE failures SET weighed = 1 WHERE NOT weighed RETURNING key")})
+
+
+def of_command(db: Ledger, key: int) -> list[Failure]:
+    fields = Failure.__struct_fields__
+    rows = db.execute(f"SELECT {', '.join(fields)} FROM failures WHERE key = ? ORDER BY ts, line, observation", (key,))
+    return [Failure(**dict(zip(fields, row, strict=True))) for row in rows]
+
+
+def prove(db: Ledger, failures: Collection[Failure], claim_id: str) -> None:
+    ids = listed([failure.observation for failure in failures])
+    db.execute(f"UPDATE failures SET claim = ? WHERE observation {AMONG}", (claim_id, ids))
+
+
+def expired(db: Ledger, now: float) -> list[str]:
+    return _lessons(db, "max(stored_at) < ?", now - LIFETIME)
+
+
+def outgrown(db: Ledger) -> list[str]:
+    """The lessons whose failing command has since run without failing."""
+    return _lessons(db, "max(ran_at - failed_at) > ?", SAME_CALL)
+
+
+def _lessons(db: Ledger, having: str, value: float) -> list[str]:
+    """Only active ones that the user has not made their own."""
+    rows = db.execute(
+        "SELECT claim FROM failures f CROSS JOIN claims c ON c.id = f.claim JOIN commands r ON r.key = f.key"
+        " WHERE claim IS NOT NULL AND status = 'active' AND decided_by != 'user' AND NOT pinned"
+        f" GROUP BY claim HAVING {having}",
+        (value,),
+    )
+    return [claim_id for (claim_id,) in rows]
+
+
+def delete(db: Ledger, observation_ids: Collection[int]) -> None:
+    db.execute(f"DELETE FROM failures WHERE observation {AMONG}", (listed(observation_ids),))
