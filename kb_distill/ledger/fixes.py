@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable
 from msgspec import Struct
 
 from kb_distill.ledger.database import AMONG, Ledger, listed
-from kb_distill.records.observations import Observation
+from kb_distill.records.claims import Judged
 from kb_distill.text.commands import bare, error_text, same_error
 from kb_distill.text.dates import DAY
 from kb_distill.text.keys import digest
@@ -41,15 +41,16 @@ def known_fix(db: Ledger, project: str | None, command: str, error: str) -> tupl
     return next(((claim_id, text) for claim_id, text, known in rows if same_error(error, known)), None)
 
 
-def add(db: Ledger, observations: Iterable[Observation], now: float) -> None:
-    """Takes any observations, once they are redacted and their projects named."""
+def add(db: Ledger, judged: Iterable[Judged], now: float) -> None:
+    """Takes any observations, once their projects are named. A failure that a rule has cut teaches nothing."""
     runs, pairs = [], []
-    for o in observations:
+    for item in judged:
+        o = item.observation
         if not (o.command and o.in_conversation) or len(command := bare(o.command)) > LONGEST_COMMAND:
             continue
         key, at, failed = command_key(o.project, o.command), o.ts or 0, o.role == "failure"
         runs.append((key, at, at if failed else 0))
-        if failed and o.fixed_by and len(fix := bare(o.fixed_by)) <= LONGEST_COMMAND:
+        if item.reason == "failure" and o.fixed_by and len(fix := bare(o.fixed_by)) <= LONGEST_COMMAND:
             error = error_text(o.content)[:LONGEST_ERROR]
             pairs.append((o.id, key, o.project, o.conversation, o.ts, o.line, command, error, fix, now))
     db.executemany(

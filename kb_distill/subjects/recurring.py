@@ -9,10 +9,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from kb_distill.claims.comparison import contradiction
 from kb_distill.ledger.routines import Request
 from kb_distill.models.runtime import Floats
 from kb_distill.subjects.requests import gist
-from kb_distill.text.terms import terms
 
 LEAST_CONVERSATIONS = 3
 LEAST_PROJECTS = 3  # for a routine that holds everywhere
@@ -64,13 +64,7 @@ class WordIndex:
 
 def asks_the_same(one: str, other: str, cosine: float) -> bool:
     """Vectors hardly tell "always squash" from "never squash", or staging from production."""
-    if cosine < SAME_REQUEST:
-        return False
-    a, b = terms(one), terms(other)
-    opposed = (a.denied & set(b.stems) - b.denied) or (b.denied & set(a.stems) - a.denied)
-    choices = a.scopes | a.values, b.scopes | b.values
-    other_choice = {group for group, _ in choices[0] - choices[1]} & {group for group, _ in choices[1] - choices[0]}
-    return not (opposed or other_choice)
+    return cosine >= SAME_REQUEST and (one == other or not contradiction(one, other))
 
 
 def habit_of(typical: Request, requests: list[Request]) -> list[Request]:
