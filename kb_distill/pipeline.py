@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from kb_distill.claims.queue import trim_queue
 from kb_distill.intake.pending import changed_logs, horizon
-from kb_distill.ledger import caches, claims, statements
+from kb_distill.ledger import caches, claims, fixes, routines, statements
 from kb_distill.ledger.database import UPGRADING, get_meta, transaction
 from kb_distill.logs.sources import Log
 from kb_distill.report import RunReport, Tally
@@ -46,6 +46,7 @@ def local_pass(workspace: Workspace) -> int:
     """Brings claims and notes up to date with the ledger. Returns how often deleted knowledge was kept out."""
     with editing(workspace):
         kept_deleted = _reconcile(workspace)
+        _find_recurring(workspace)
         write_notes(workspace)
     return kept_deleted
 
@@ -96,6 +97,17 @@ def _reconcile(workspace: Workspace) -> int:
         with transaction(workspace.db):
             kept_deleted += reconcile(workspace, project)
     return kept_deleted
+
+
+def _find_recurring(workspace: Workspace) -> None:
+    if routines.has_unheard(workspace.db):
+        from kb_distill.subjects.routines import note_routines
+
+        note_routines(workspace)
+    if fixes.has_work(workspace.db, workspace.clock()):
+        from kb_distill.subjects.fixes import note_fixes
+
+        note_fixes(workspace)
 
 
 def _cluster(workspace: Workspace) -> None:
