@@ -5,11 +5,14 @@ from pathlib import Path
 
 import msgspec
 from msgspec import Struct, field
+from msgspec.structs import replace
 
 from kb_distill.filters.cuts import RecentTopics
 from kb_distill.filters.redact import clean
 from kb_distill.ledger import logs, marks, observations
 from kb_distill.ledger.database import Ledger
+from kb_distill.logs.fields.state import State
+from kb_distill.logs.fields.times import believable
 from kb_distill.logs.files.read import Chunk, Cursor, read_chunk
 from kb_distill.logs.projects import repository_keeping
 from kb_distill.logs.sources import Log
@@ -52,17 +55,23 @@ def stored_position(db: Ledger, log: Log) -> Position:
 
 
 def store_position(db: Ledger, log: Log, seen: str | None, position: Position) -> None:
-    if not log.piped:
-        logs.save_position(db, log.name, seen, msgspec.msgpack.encode(position))
+    if log.piped:
+        return
+    if position.cursor.from_top:  # its reader starts afresh, and may hold text
+        position = replace(position, cursor=replace(position.cursor, state=State()))
+    logs.save_position(db, log.name, seen, msgspec.msgpack.encode(position))
 
 
-def read(log: Log, cursor: Cursor, repeats: Repeats, settings: Settings) -> Chunk:
+def read(log: Log, cursor: Cursor, repeats: Repeats, settings: Settings, now: float) -> Chunk:
     chunk = read_chunk(Path(log.path), cursor, settings.fields)
     captured = log.path == str(settings.capture_log.resolve())
     home = None if log.piped else repository_keeping(Path(log.path))
     for observation in chunk.observations:
-        observation.id, observation.file = _identity(observation, repeats), log.name
-        if captured:
+        observation.id = _identity(observation.as_logged or observation, repeats)
+        observation.as_logged = None
+        observation.file = log.name
+        observation.ts = believable(observation.ts, now)
+        if captured and observation.format == "native":  # format 1 did not note what was a hook's payload
             observation.format = "claude-hook"
         observation.project = observation.project or home
         clean(observation)
@@ -73,7 +82,10 @@ def _identity(o: Observation, repeats: Repeats) -> int:
     # A resumed session copies its lines under a new session id: an id and a time are proof enough of sameness.
     origin = () if o.ref and o.ts else (o.session, o.project)
     identity = digest(o.source, o.ref, o.ts, o.tool, o.command, o.topic, o.content, *origin)
-    return identity if o.ref or (nth := repeats.count(identity, o.ts)) == 1 else digest(identity, nth)
+    if o.ref:
+        return identity
+    nth = repeats.count(identity, o.ts)
+    return identity if nth == 1 else digest(identity, nth)
 
 
 def unseen(db: Ledger, judged: list[Judged]) -> list[Judged]:

@@ -1,7 +1,9 @@
 """`capture`: an agent's hook. It applies the batch run's filters and redaction, and appends what passes."""
 
 import os
+import sys
 import time
+from contextlib import AbstractContextManager, nullcontext
 
 import msgspec
 
@@ -10,34 +12,61 @@ from kb_distill.filters.cuts import Filters
 from kb_distill.filters.redact import clean
 from kb_distill.ledger.folder import make_folder
 from kb_distill.logs.fields.jsontext import parse_document
-from kb_distill.logs.fields.values import fold
-from kb_distill.logs.formats import claude_hook, native
+from kb_distill.logs.fields.state import State
+from kb_distill.logs.fields.values import Record, fold
+from kb_distill.logs.formats import captured, claude_hook, native
+from kb_distill.logs.repositories import remote_at
 from kb_distill.records.observations import Observation
 from kb_distill.settings import Settings
+
+LOCK_WAIT = 5  # seconds
 
 
 def capture_payloads(payloads: str, settings: Settings) -> None:
     """Takes hook payloads, or records in our own format."""
-    filters, (values, damage) = Filters(settings), parse_document(payloads)
-    for record in map(fold, values):
-        found = claude_hook.read(record, {}) if claude_hook.matches(record) else native.read(record)
-        for observation in found or ():
-            clean(observation)
-            if not filters.cuts(filters.reason(observation)):
-                append(observation, settings)
+    filters = Filters(settings)
+    values, damage = parse_document(payloads)
+    for value in values:
+        for observation in passing(_read(fold(value)), filters):
+            append(observation, settings)
     if damage:
         raise KbError("line {} is {}.".format(*damage))
 
 
+def _read(record: Record) -> list[Observation]:
+    if not claude_hook.matches(record):
+        return native.read(record)
+    if os.environ.get("CLAUDE_CODE_ENTRYPOINT") == "sdk-cli":  # `claude -p`: a script wrote the prompt
+        return []
+    return claude_hook.read(record, State())
+
+
+def passing(found: list[Observation], filters: Filters) -> list[Observation]:
+    """Cleans the observations, and returns those that the filters let through."""
+    for observation in found:
+        clean(observation)
+    return [observation for observation in found if not filters.cuts(filters.reason(observation))]
+
+
 def append(observation: Observation, settings: Settings) -> str:
     """Adds a cleaned observation to the capture log, and returns its id there."""
-    fields = ("session", "project", "source", "tool", "command", "topic", "tags", "type", "confidence", "content")
-    record = {"id": observation.ref or os.urandom(8).hex(), "ts": observation.ts or round(time.time(), 3)}
-    record |= {name: value for name in fields if (value := getattr(observation, name)) not in (None, ())}
+    ref = observation.ref or os.urandom(8).hex()
+    observation.remote = remote_at(observation.project or "")  # a worktree may be gone by night
+    line = msgspec.json.encode(captured.line(observation, ref, observation.ts or round(time.time(), 3)))
     make_folder(settings)
-    log = os.open(settings.capture_log, os.O_WRONLY | os.O_APPEND | os.O_CREAT, 0o600)
-    try:
-        os.write(log, msgspec.json.encode(record) + b"\n")  # one appending write, so lines never interleave
-    finally:
-        os.close(log)
-    return str(record["id"])
+    with _only_appender(settings), open(settings.capture_log, "ab", buffering=0, opener=_private) as log:
+        log.write(line + b"\n")  # one appending write, so lines never interleave
+    return ref
+
+
+def _private(path: str, flags: int) -> int:
+    return os.open(path, flags, 0o600)
+
+
+def _only_appender(settings: Settings) -> AbstractContextManager[object]:
+    """Windows appends by a seek and then a write, between which another hook may write."""
+    if sys.platform == "win32":
+        from filelock import FileLock
+
+        return FileLock(settings.private_folder / "capture.lock", timeout=LOCK_WAIT)
+    return nullcontext()

@@ -12,7 +12,9 @@ from kb_distill.settings import Settings
 from kb_distill.text.markdown import OUR_OUTPUT
 
 DOUBTS = ("short_prompt", "low_confidence", "repeated_topic")
+WITHDRAWN = "withdrawn"
 REMEMBERED_SESSIONS = 500
+LONGEST_ECHO = 400  # characters; of a longer report only the sentence that cites a memory is dropped
 RecentTopics = dict[str, list[int]]  # by session; hashed, since the ledger keeps them between runs
 
 
@@ -28,14 +30,24 @@ class Filters:
     def reason(self, observation: Observation) -> str | None:
         if observation.private:
             return "private"
+        if observation.withdrawn:
+            return WITHDRAWN
         if self.keep_all:
             return None
+        if observation.role:
+            return self._role_reason(observation)
         first = _literal_reason(observation) if self.literal else _default_reason(observation)
         return first or self._users_reason(observation) or _doubt(observation) or self._repetition(observation)
 
     def cuts(self, reason: str | None) -> bool:
         """In the default profile a doubt only lowers an observation's standing with the model."""
         return reason is not None and (self.literal or reason not in DOUBTS)
+
+    def _role_reason(self, observation: Observation) -> str | None:
+        """Narration, plans and failures are context for a reader, so it matters only whose they are."""
+        if observation.injected:
+            return "injected" if self.literal else "meta"
+        return self._users_reason(observation)
 
     def _users_reason(self, observation: Observation) -> str | None:
         tool, command, cut = observation.tool, observation.command, self.cut
@@ -73,6 +85,8 @@ def _literal_reason(observation: Observation) -> str | None:
 
 
 def _default_reason(observation: Observation) -> str | None:
+    if observation.unsettled:
+        return "open_item"
     tool = observation.tool if observation.source != "manual" else None
     if tool == "Bash":
         return "shell" if observation.command and not working_commands(observation.command) else None
@@ -92,7 +106,7 @@ def _is_not_original(observation: Observation) -> bool:
     text = observation.content.lower()
     if ("^c-" in text or "kb-" in text) and re.search(OUR_OUTPUT, text):
         return True
-    return mentions_recall(text) and len(text) < 400  # in a longer report only that sentence is dropped
+    return mentions_recall(text) and len(text) < LONGEST_ECHO
 
 
 def mentions_recall(lowered: str) -> bool:
@@ -131,7 +145,7 @@ def _tool_reason(tool: str) -> str | None:
 @lru_cache(maxsize=4096)
 def working_commands(line: str, also_idle: tuple[str, ...] = ()) -> tuple[tuple[str, ...], ...]:
     """The commands of a shell line that do more than read."""
-    from kb_distill.filters.shell import commands_in
+    from kb_distill.logs.fields.shell import commands_in
 
     idle = _prefixes(also_idle)
     return tuple(words for words in commands_in(line) if not f"{' '.join(words)} ".startswith(idle) or _writes(words))

@@ -44,10 +44,12 @@ class Step(NamedTuple):
     judgements: list[Future[Judgement]]
 
 
-def load_chunk(log: Log, position: Position, repeats: Repeats, settings: Settings, since: float | None) -> Loaded:
+def load_chunk(
+    log: Log, position: Position, repeats: Repeats, settings: Settings, since: float | None, now: float
+) -> Loaded:
     """Runs on a worker."""
-    chunk = load.read(log, position.cursor, repeats, settings)
-    resumed = position.cursor.midway or not position.cursor.anonymous
+    chunk = load.read(log, position.cursor, repeats, settings, now)
+    resumed = position.cursor.midway or not position.cursor.from_top
     topics = {session: list(seen) for session, seen in position.topics.items()} if resumed else {}
     recent = [o for o in chunk.observations if since is None or o.ts is None or o.ts >= since]
     judged = classify.rule_pass(recent, Filters(settings, topics))
@@ -72,12 +74,14 @@ class Intake:
 
     def _start(self, log: Log) -> tuple[Position, Future[Loaded]]:
         position = load.stored_position(self.db, log)
-        if position.cursor.anonymous and position.cursor.midway:  # the count of repeats was lost with the last run
+        if position.cursor.from_top and position.cursor.midway:  # what its reader remembered was lost with the last run
             position = Position(is_log=True)
         return position, self._load(log, position, Repeats())
 
     def _load(self, log: Log, position: Position, repeats: Repeats) -> Future[Loaded]:
-        return self.executor.submit(load_chunk, log, position, repeats, self.settings, self.since)
+        return self.executor.submit(
+            load_chunk, log, position, repeats, self.settings, self.since, self.workspace.clock()
+        )
 
     def _steps(self, log: Log, signature: str, kept: Position, loading: Future[Loaded]) -> Iterator[Step]:
         """`kept` is the position to store: it stays before the first record that no reader knows."""

@@ -4,7 +4,7 @@ from msgspec.structs import replace
 
 from kb_distill import load
 from kb_distill.filters.redact import blank
-from kb_distill.ledger import entries, logs, marks, observations, statements
+from kb_distill.ledger import entries, fixes, logs, marks, observations, statements
 from kb_distill.ledger.database import Ledger
 from kb_distill.logs.projects import project_name
 from kb_distill.records.claims import Judged, Statement
@@ -22,6 +22,7 @@ def store(workspace: Workspace, judged: list[Judged]) -> list[Judged]:
         observations.add_batch(db, judged, workspace.settings.keep_all)
         statements.save(db, statements_of(judged))
         entries.add(db, entries_of(judged), workspace.clock())
+        fixes.add(db, judged, workspace.clock())
     return judged
 
 

@@ -4,6 +4,8 @@ from typing import Literal
 
 from msgspec import Struct
 
+from kb_distill.records.secrets import Fingerprint
+
 Source = Literal["prompt", "turn", "tool", "manual"]
 Fate = Literal["signal", "review", "weak", "noise"]
 Speaker = Literal["person", "agent", "pasted", "tool"]
@@ -17,7 +19,7 @@ SPEAKERS: dict[Source, Speaker] = {"prompt": "person", "turn": "agent", "manual"
 
 # The formats whose records were written to be remembered. All others hold conversations.
 SAVED_FORMATS = frozenset(
-    ("native", "homemade", "amp-mem", "claude-mem", "claude-memory", "engram", "mcp-memory", "mem0")
+    ("native", "capture", "homemade", "amp-mem", "claude-mem", "claude-memory", "engram", "mcp-memory", "mem0")
 )
 
 # The fields of the native record.
@@ -50,6 +52,15 @@ class Observation(Struct, array_like=True, gc=False):
     role: Role | None = None
     fixed_by: str | None = None  # of a failure: the like command that worked soon after
     everywhere: bool = False  # its log says that it holds in every project
+    secrets: tuple[Fingerprint, ...] = ()  # of what was redacted from it, on their way to the ledger
+    worked: bool = False  # of a command: it is known to have succeeded
+    withdrawn: bool = False  # its turn was rewound, or its row revised or deleted
+    primed: bool = False  # the agent had been shown our notes, so it may only be repeating them
+    unsettled: bool = False  # its log marks it as an open to-do or question
+    remote: str | None = None  # a hash of its repository's remote, if its log names one
+    forked_from: tuple[str, ...] = ()  # the sessions whose history its own opens with, nearest first
+    revised_at: float | None = None  # set by the logs whose rows change in place
+    as_logged: "Observation | None" = None  # what its id is made from, if a reader rewords it; never stored
 
     @property
     def in_conversation(self) -> bool:

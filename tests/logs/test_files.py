@@ -2,7 +2,6 @@
 
 import gzip
 import json
-import pickle
 import re
 import sqlite3
 from contextlib import closing, suppress
@@ -130,13 +129,10 @@ def test_a_log_read_while_it_grows_loses_nothing(name, log):
     for start in range(0, len(data), 97):
         append(log, data[start : start + 97])
         chunk = read_all(log, cursor)
-        found, cursor = found + chunk.observations, chunk.cursor
+        cursor = chunk.cursor
+        found = chunk.observations if cursor.from_top else found + chunk.observations
         assert not chunk.bad_lines
-        assert not any(each.content.encode() in pickle.dumps(cursor) for each in found if each.content)
-    whole = read_all(fixture).observations
-    assert all(found.count(each) == 1 for each in whole)
-    # Text at the very end of a log counts as closing its turn, though a tool call may yet follow.
-    assert all(each.source == "turn" for each in found if each not in whole)
+    assert found == read_all(fixture).observations
 
 
 def test_a_half_written_line_waits(log):

@@ -9,10 +9,10 @@ from pathlib import Path
 import pytest
 
 from kb_distill.logs.fields.harness import is_injected, strip_injected
-from kb_distill.logs.fields.state import release
+from kb_distill.logs.fields.state import State
 from kb_distill.logs.fields.times import timestamp
 from kb_distill.logs.fields.tools import shell_line
-from kb_distill.logs.files.read import Cursor, read_chunk
+from kb_distill.logs.files.read import Chunk, Cursor, read_chunk
 from kb_distill.logs.formats.detect import read_record
 from kb_distill.records.observations import Observation
 
@@ -27,12 +27,15 @@ def fixture(name):
 
 
 def read(*records, fields=None):
-    state = {}
-    return [found for record in records for found in read_record(record, state, fields or {})] + release(state)
+    chunk, state = Chunk(), State()
+    chunk.add_rows(enumerate(records, 1), state, fields or {})
+    chunk.close(state)
+    assert chunk.unknown == 0
+    return chunk.observations
 
 
 def said(observations):
-    return [(found.tool or found.source, found.content) for found in observations if not found.injected]
+    return [(found.role or found.tool or found.source, found.content) for found in observations if not found.injected]
 
 
 def origins(observations):
@@ -89,6 +92,7 @@ def test_claude_transcript_keeps_the_person_the_calls_and_the_closing_text():
     found = fixture("claude-transcript")
     assert said(found) == [
         ("prompt", "Try Redis for the basket."),
+        ("narration", "Let me look at the basket."),
         ("Bash", "pip install redis"),
         ("prompt", "we install with uv here"),
         ("WebFetch", "https://example.org/redis"),
@@ -100,9 +104,10 @@ def test_claude_transcript_keeps_the_person_the_calls_and_the_closing_text():
         ("mcp__slack__post_message", "Baskets move to SQLite."),
         ("turn", "Redis dropped, going with SQLite."),
         ("prompt", "mind the tax rounding"),
+        ("narration", "I will start with the totals."),
         ("turn", "Tax is rounded per line."),
     ]
-    assert (found[5].topic, found[10].line) == ("Which store?", 14)
+    assert (found[6].topic, found[11].line) == ("Which store?", 14)
     assert origins(found) == {("claude-transcript", TS, "s1", CWD)}
 
 
@@ -134,7 +139,8 @@ def test_tool_output_is_never_read():
 
 def test_claude_history():
     found = fixture("claude-history")
-    typed = ["Why this? oven: too hot\nfan: off", "mind the tax rounding", "/srv/shop is the live copy"]
+    pasted = 'Why this? \n<pasted_content id="1">\noven: too hot\nfan: off\n</pasted_content id="1">'
+    typed = [pasted, "mind the tax rounding", "/srv/shop is the live copy"]
     assert said(found) == [("prompt", words) for words in typed]
     assert origins(found) == {("claude-history", TS, "s1", CWD)}
 
@@ -162,7 +168,7 @@ def test_the_hook_reader_imports_nothing_heavy():
 @pytest.mark.parametrize("name", ["codex-early", "codex-rollout", "codex-items"])
 def test_each_generation_of_codex_rollout_says_everything_once(name):
     found = fixture(name)
-    assert [(each.tool or each.source, each.content) for each in found] == [
+    assert [(each.tool or each.source, each.content) for each in found if not each.role] == [
         ("prompt", "Run the tests with -x."),
         ("Bash", "pytest -x"),
         ("apply_patch", "conftest.py"),
@@ -283,7 +289,7 @@ def test_a_mapping_reads_any_shape_and_leaves_known_formats_alone():
     ],
 )
 def test_unknown_shapes(record):
-    assert read_record(record, {}, {}) is None
+    assert read_record(record, State(), {}) is None
 
 
 def test_new_bookkeeping_without_prose_is_passed_over():
@@ -310,7 +316,6 @@ def test_harness_spans_are_stripped_from_a_prompt(text, rest):
         "<system-reminder>Be brief.</system-reminder>",
         "  <system-reminder>Cut sh",
         "<task-notification>Done.</task-notification>\nRead the output file.",
-        "Implement the following plan:\n1. Never push.",
     ],
 )
 def test_harness_messages(text):

@@ -2,23 +2,28 @@
 
 import re
 
-# Context that is added around a person's words.
+# Context that is added around a person's words. It is cut before an id is made, so new tags go in the next list.
 SPAN_TAGS = (
     "system-reminder|system_instruction|local-command-caveat|user-prompt-submit-hook|session-start-hook"
     "|ide_opened_file|ide_selection|ide_diagnostics|environment_context|user_instructions|oai-mem-citation"
     "|amp-mem-context|amp-mem-health-warning|claude-mem-context|kb-distill-context"
 )
+# Plugins name their tags freely, but after what they hold. A plain <context> or <memory> is the person's own markup.
+PLUGIN_TAGS = (
+    r"(?:[a-z0-9]{1,30}[_-]){1,4}(?:context|memory|memories|recall|reminder)"
+    r"|(?:memory|memories|recalled|mem0|supermemory)(?:[_-][a-z]{1,30}){1,3}|memories"
+)
 # Messages that are the harness's from start to end.
 MESSAGE_TAGS = (
     "command-name|command-message|local-command-stdout|local-command-stderr|bash-input|bash-stdout|bash-stderr"
     "|task-notification|teammate-message|turn_aborted|skill|user_shell_command|user_action|subagent_notification"
-    "|hook_prompt|permissions instructions|collaboration_mode"
+    "|hook_prompt|permissions instructions|collaboration_mode|agent-message"
 )
 MESSAGE_OPENINGS = (
     r"\[Request interrupted by user|\[TASK NOTIFICATION\]|Implement the following plan|Base directory for this skill:"
     r"|This session is being continued from a previous conversation|Caveat: The messages below were generated"
     r"|Stop hook feedback:|# AGENTS\.md instructions|Another language model started to solve this problem"
-    r'|<task id="'
+    r'|<task id="|The user wants to clarify these questions'
 )
 # Prompts of runs with no person in them, whose replies are no knowledge either.
 JOB_TAGS = "observed_from_primary_session|scheduled-task|heartbeat"
@@ -29,6 +34,7 @@ JOB_OPENINGS = (
 IDE_CONTEXT, IDE_REQUEST = ("# Context from my IDE setup", "# Files mentioned by the user"), "## My request for Codex:"
 
 _span = re.compile(rf"<({SPAN_TAGS})(?:\s[^<>]*)?>")
+_any_span = re.compile(rf"<({SPAN_TAGS}|{PLUGIN_TAGS})(?:\s[^<>]*)?>")
 _job = re.compile(rf"<(?:{JOB_TAGS})[\s>]|{JOB_OPENINGS}")
 _message = re.compile(rf"<(?:{SPAN_TAGS}|{MESSAGE_TAGS})[\s>]|{MESSAGE_OPENINGS}")
 
@@ -44,15 +50,25 @@ def is_job(text: str) -> bool:
 
 
 def strip_injected(text: str) -> str:
-    """The text without the harness's spans. A tag that is never closed is only a mention, and stays."""
-    rest = _without_spans(text) if "<" in text else text
+    """The text without what a harness or any plugin added, and without the sentences that cite a memory."""
+    return _stripped(text, _any_span)
+
+
+def strip_harness(text: str) -> str:
+    """The text without the spans of the agent's own harness: what a reader makes its observation of."""
+    return _stripped(text, _span)
+
+
+def _stripped(text: str, span: re.Pattern[str]) -> str:
+    rest = _without_spans(text, span) if "<" in text else text
     return rest.partition(IDE_REQUEST)[2].strip() if rest.startswith(IDE_CONTEXT) else rest
 
 
-def _without_spans(text: str) -> str:
+def _without_spans(text: str, span: re.Pattern[str]) -> str:
+    """A tag that is never closed is only a mention, and stays."""
     kept, position = [], 0
     unclosed = set()  # searching again for each of many open tags would take quadratic time
-    for opening in _span.finditer(text):
+    for opening in span.finditer(text):
         closing = f"</{opening[1]}>"
         if opening.start() < position or closing in unclosed:
             continue

@@ -23,4 +23,6 @@ def stamp(
         observation.project = name(project)
         observation.ref = observation.ref or name(ref)
         observation.injected |= injected
+        if observation.as_logged:
+            stamp([observation.as_logged], format, ts=ts, session=session, project=project, ref=ref)
     return found

@@ -1,32 +1,19 @@
-"""What a reader remembers from one record of a log to the next.
+"""What a reader remembers from one record of a log to the next."""
 
-Many logs do not say whether an agent's text closes its turn or leads to a tool call, so the text is held until
-a later record tells. Held text is the only log text in a state, and `release` takes it out.
-"""
+from msgspec import Struct
 
-from typing import Any
-
-from kb_distill.records.observations import Observation
-
-State = dict[str, Any]
-REMEMBERED_CALLS = 32
+from kb_distill.logs.conversation.turns import Conversation
 
 
-def hold(state: State, turns: list[Observation]) -> None:
-    for turn in turns:
-        turn.line = state.get("line", 0)
-        state.setdefault("held", []).append(turn)
+class State(Struct):
+    line: int = 0
+    started: list[str | None] = []  # the tools whose calls have begun, in a log that also records their ends
+    conversation: Conversation | None = None  # never stored: such a log is read from the top when it grows
 
-
-def release(state: State) -> list[Observation]:
-    held: list[Observation] = state.pop("held", [])
-    return held
-
-
-def remember_call(state: State, call: str | None) -> None:
-    if call:
-        state["calls"] = [*state.get("calls", ())[1 - REMEMBERED_CALLS :], call]
-
-
-def is_recent_call(state: State, call: str | None) -> bool:
-    return call in state.get("calls", ())
+    def conversation_in(self, format: str) -> Conversation:
+        """The conversation that the present record is part of."""
+        if self.conversation is None:
+            self.conversation = Conversation()
+        self.conversation.format = format
+        self.conversation.line = self.line
+        return self.conversation

@@ -4,6 +4,7 @@ import re
 from datetime import UTC, datetime
 
 from kb_distill.logs.fields.values import number
+from kb_distill.text.dates import DAY
 
 LATEST = 1e11  # the year 5138 in seconds, and 1973 in milliseconds
 LONGEST_SPELLING = 80
@@ -19,6 +20,15 @@ def timestamp(value: object) -> float | None:
     except ValueError:
         seconds = _from_words(value) if 0 < len(value) <= LONGEST_SPELLING else None
     return seconds if seconds and 0 < seconds < LATEST else None
+
+
+def believable(seconds: float | None, now: float) -> float | None:
+    """A time to come is unknown. A number such as 20260314 is a date, since no agent was at work in 1970."""
+    if seconds is None:
+        return None
+    if 19_700_101 <= seconds < 30_000_000:
+        seconds = timestamp(str(int(seconds))) or seconds
+    return seconds if seconds <= now + DAY else None  # a day allows for a local time that names no zone
 
 
 def _from_epoch(count: float | None) -> float | None:

@@ -1,22 +1,26 @@
 """One call's worth of a log, and the place to go on from."""
 
+import re
 from collections.abc import Iterable, Mapping
 from typing import Any
 
 from msgspec import Struct, field
 
-from kb_distill.logs.fields.state import State, release
-from kb_distill.logs.fields.values import text
+from kb_distill.logs.conversation.failures import pair_with_fixes
+from kb_distill.logs.fields.state import State
+from kb_distill.logs.fields.values import fold, text
 from kb_distill.logs.formats.detect import read_record
 from kb_distill.logs.formats.exports import rows_of
 from kb_distill.records.observations import Observation
 
 CHUNK_RECORDS = 5_000
 SHOWN_KEYS = 20
+LONGEST_KEY = 24
+MOST_PASSED_OVER = 10  # so many lines of new kinds with no message between them, and they are the messages
 
 
 class Cursor(Struct):
-    """How far a log has been read. It holds none of the log's text."""
+    """How far a log has been read."""
 
     offset: int = 0  # in the decompressed bytes; in a database, the last row id
     line: int = 0  # the lines or rows before the offset
@@ -24,9 +28,9 @@ class Cursor(Struct):
     check: int = 0  # of the log's opening and of the last line read
     last_size: int = 0  # of that line
     reported: int = 0  # bad lines that end before this offset have been reported
-    anonymous: bool = False  # some records have neither id nor time, so each pass must start from the top
+    from_top: bool = False  # where each pass starts: it is a conversation, or some records have neither id nor time
     midway: bool = False  # the pass that this is part of has not ended
-    state: dict[str, Any] = {}
+    state: State = field(default_factory=State)
 
 
 class Chunk(Struct):
@@ -34,6 +38,8 @@ class Chunk(Struct):
     bad_lines: list[tuple[int, str]] = []  # line number and cause
     unknown: int = 0  # records of a shape that no reader knows
     unknown_keys: list[str] = []
+    new_kinds: set[str] = set()  # of line in a known agent's log, which were passed over
+    passed_over: int = 0  # such lines since the last observation
     cursor: Cursor = field(default_factory=Cursor)
     more: bool = False
 
@@ -42,33 +48,51 @@ class Chunk(Struct):
         if not self._add_record(value, line, state, fields):
             rows = rows_of(value)
             if rows is None:
-                self._add_unknown(value)
+                self._add_unknown(value, state)
             else:
                 self.add_rows(enumerate(rows, 1), state, fields)
 
     def add_rows(self, rows: Iterable[tuple[int, object]], state: State, fields: Mapping[str, str]) -> None:
         for number, row in rows:
             if row is not None and not self._add_record(row, number, state, fields):
-                self._add_unknown(row)
+                self._add_unknown(row, state)
 
     def close(self, state: State) -> None:
-        """Takes the text that a reader still holds: with nothing after it, it closes its turn."""
-        self.observations += release(state)
+        """Settles what only later records could tell."""
+        if state.conversation and (late := state.conversation.finish()):
+            self.observations = sorted(self.observations + late, key=lambda observation: observation.line)
+        pair_with_fixes(self.observations)
 
     def _add_record(self, record: object, line: int, state: State, fields: Mapping[str, str]) -> bool:
-        state["line"] = line
+        state.line = line
         found = read_record(record, state, fields)
         if found is None:
             return False
         for observation in found:
             observation.line = observation.line or line
+            self.passed_over = 0
         self.observations += found
         return True
 
-    def _add_unknown(self, record: object) -> None:
+    def _add_unknown(self, record: object, state: State) -> None:
+        if state.conversation and (kind := _new_kind(record)):
+            self.passed_over += 1
+            if self.passed_over < MOST_PASSED_OVER:
+                self.new_kinds.add(kind)
+                return
         self.unknown += 1
         if type(record) is dict and len(self.unknown_keys) < SHOWN_KEYS:
             self.unknown_keys = list(dict.fromkeys([*self.unknown_keys, *_key_paths(record)]))[:SHOWN_KEYS]
+
+
+def _new_kind(value: object) -> str | None:
+    """What a line of an agent's log calls itself, unless it has the look of a message."""
+    record = fold(value)
+    parts = (record, fold(record.get("payload")))
+    if any("role" in part or type(part.get("message")) is dict for part in parts):
+        return None
+    kind = "/".join(text(part["type"]) for part in parts if "type" in part)
+    return kind if re.fullmatch(r"[\w./-]{1,80}", kind) else None
 
 
 def _key_paths(record: dict[str, Any]) -> list[str]:
@@ -76,4 +100,6 @@ def _key_paths(record: dict[str, Any]) -> list[str]:
     paths = []
     for key, value in record.items():
         paths += [f"{key}.{inner}" for inner in value] if type(value) is dict and value else [key]
-    return [text(path) for path in paths if path.isprintable() and all(len(key) <= 24 for key in path.split("."))]
+    return [
+        text(path) for path in paths if path.isprintable() and all(len(key) <= LONGEST_KEY for key in path.split("."))
+    ]

@@ -5,7 +5,9 @@ import sqlite3
 from collections.abc import Mapping
 from contextlib import closing
 from pathlib import Path
+from urllib.parse import quote
 
+from kb_distill.logs.fields.state import State
 from kb_distill.logs.fields.values import Record, fold
 from kb_distill.logs.files.chunk import CHUNK_RECORDS, Chunk, Cursor
 from kb_distill.logs.files.stream import NotReadableError
@@ -29,7 +31,8 @@ def read_database(path: Path, cursor: Cursor, fields: Mapping[str, str]) -> Chun
 def _connect(path: Path) -> sqlite3.Connection:
     # Even a reader needs side files next to a database in WAL mode. Where none can be made, nobody is writing.
     frozen = not os.access(path.parent, os.W_OK) and not Path(f"{path}-wal").exists()
-    database = sqlite3.connect(f"{path.as_uri()}?mode=ro&immutable={frozen:d}", uri=True, timeout=BUSY_SECONDS)
+    location = quote(bytes(path), safe="")  # `as_uri` makes a host of a Windows share, which SQLite refuses
+    database = sqlite3.connect(f"file:{location}?mode=ro&immutable={int(frozen)}", uri=True, timeout=BUSY_SECONDS)
     database.text_factory = lambda data: data.decode(errors="replace")
     return database
 
@@ -45,7 +48,7 @@ def _read(database: sqlite3.Connection, cursor: Cursor, fields: Mapping[str, str
         if table == "user_prompts":
             projects = projects_by_session(_select(database, "sdk_sessions") if "sdk_sessions" in present else [])
             rows = [as_prompt(row, projects) for row in rows]
-        chunk.add_rows(enumerate(rows, line + 1), {}, fields)
+        chunk.add_rows(enumerate(rows, line + 1), State(), fields)
         line, after = line + len(rows), -1
         if len(rows) == CHUNK_RECORDS:
             chunk.cursor, chunk.more = Cursor(rows[-1]["_rowid"], line, index, midway=True), True

@@ -35,7 +35,7 @@ def read_document(stream: BinaryIO, fields: Mapping[str, str]) -> Chunk | None:
         raise NotReadableError("line {} is {}".format(*damage))
     # Hooks that rewrite one array at the same moment leave the end of the longer version after the shorter.
     chunk = Chunk(bad_lines=[damage] if damage else [])
-    state: State = {}
+    state = State()
     for number, value in enumerate(values, 1):
         chunk.add(value, number, state, fields)
     chunk.close(state)

@@ -6,11 +6,14 @@ from typing import BinaryIO
 from zlib import crc32
 
 from kb_distill.logs.fields.jsontext import BLANK, parse_line
+from kb_distill.logs.fields.state import State
 from kb_distill.logs.files import limits
 from kb_distill.logs.files.chunk import CHUNK_RECORDS, Chunk, Cursor
 from kb_distill.logs.files.stream import NotReadableError
+from kb_distill.logs.formats.lean import lean_record
 
 CHUNK_BYTES = 64 * limits.MB
+WHOLE_CONVERSATION = 50_000  # observations; real ones hold a few thousand at most
 CHECKED_OPENING = limits.MB
 OPENERS = (b"{", b"[", b'"')
 BAD_OPENING_LINES = 1_000  # so many before the first record, and the file is no log
@@ -21,7 +24,7 @@ def resume(stream: BinaryIO, opening: bytes, cursor: Cursor) -> Cursor:
     stream.seek(cursor.offset - cursor.last_size)
     if _check(opening, cursor.offset, stream.read(cursor.last_size)) != cursor.check:
         return Cursor()
-    if cursor.anonymous and not cursor.midway:
+    if cursor.from_top and not cursor.midway:
         return Cursor(reported=cursor.offset)
     return deepcopy(cursor)
 
@@ -32,7 +35,10 @@ def _check(opening: bytes, offset: int, last_line: bytes) -> int:
 
 def read_lines(stream: BinaryIO, opening: bytes, cursor: Cursor, fields: Mapping[str, str], least: int) -> Chunk:
     """Moves the cursor over one chunk, of at least `least` bytes if the log has them."""
-    chunk, state, start, last = Chunk(cursor=cursor), cursor.state, cursor.offset, None
+    chunk = Chunk(cursor=cursor)
+    state = cursor.state
+    start = cursor.offset
+    last = None
     is_log = start > 0
     cause: str | None
     stream.seek(start)
@@ -42,11 +48,12 @@ def read_lines(stream: BinaryIO, opening: bytes, cursor: Cursor, fields: Mapping
             line, size = _skip_rest(stream, line)
             value, cause = None, f"longer than {limits.LINE // limits.MB} MB"
         else:
-            value, cause = _parse(line)
+            value, cause = _parse(line, state)
             if cause and not line.endswith(b"\n") and (is_log or line.lstrip(BLANK).startswith(OPENERS)):
                 break  # still being written
         cursor.offset += size
-        cursor.line += line.endswith(b"\n")
+        if line.endswith(b"\n"):
+            cursor.line += 1
         last = line
         if value is not None:
             chunk.add(value, number, state, fields)
@@ -61,18 +68,23 @@ def read_lines(stream: BinaryIO, opening: bytes, cursor: Cursor, fields: Mapping
     chunk.close(state)
     if last is not None:
         cursor.check, cursor.last_size = _check(opening, cursor.offset, last), len(last)
-    cursor.anonymous |= any(found.ref is None and found.ts is None for found in chunk.observations)
+    if state.conversation or any(found.ref is None and found.ts is None for found in chunk.observations):
+        cursor.from_top = True
     cursor.midway = chunk.more
     return chunk
 
 
 def _is_full(chunk: Chunk, size: int, least: int) -> bool:
+    if conversation := chunk.cursor.state.conversation:  # a later line may change any earlier one
+        return len(chunk.observations) + len(chunk.bad_lines) >= WHOLE_CONVERSATION and not conversation.unsure
     full = len(chunk.observations) >= CHUNK_RECORDS or size >= CHUNK_BYTES or len(chunk.bad_lines) >= CHUNK_RECORDS
-    return full and size >= least and "held" not in chunk.cursor.state
+    return full and size >= least
 
 
-def _parse(line: bytes) -> tuple[object, str | None]:
+def _parse(line: bytes, state: State) -> tuple[object, str | None]:
     """The line's object or array, or else the cause. A blank line has neither."""
+    if state.conversation and (lean := lean_record(line, state.conversation.format)):
+        return lean, None
     if line.isspace():
         return None, None
     try:

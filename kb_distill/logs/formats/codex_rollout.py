@@ -1,27 +1,26 @@
 """Codex's session rollouts. A message is written up to three times: for the model, as an event, and at the end."""
 
 import re
-from zlib import crc32
 
-from kb_distill.logs.fields.harness import is_injected, is_job, strip_injected
-from kb_distill.logs.fields.origin import stamp
-from kb_distill.logs.fields.prompts import prompt
-from kb_distill.logs.fields.state import State, hold, is_recent_call, release, remember_call
-from kb_distill.logs.fields.times import timestamp
-from kb_distill.logs.fields.tools import tool_call
-from kb_distill.logs.fields.values import Record, first, fold, name, prose, text, texts
+from kb_distill.logs.conversation.turns import Conversation
+from kb_distill.logs.fields.harness import is_injected, is_job, strip_harness
+from kb_distill.logs.fields.jsontext import embedded
+from kb_distill.logs.fields.prompts import answers
+from kb_distill.logs.fields.state import State
+from kb_distill.logs.fields.values import Record, first, fold, name, number, objects, prose, text, texts
+from kb_distill.logs.repositories import remote_mark
 from kb_distill.records.observations import Observation
+from kb_distill.text.keys import digest
 
-BOOKKEEPING = (
-    *("compacted", "world_state", "token_usage_record"),
-    *("inter_agent_communication", "inter_agent_communication_metadata"),
-)
-KINDS = ("session_meta", "turn_context", "event_msg", "response_item", *BOOKKEEPING)
-# Items with text that is neither the person's nor a closing message.
-ASIDES = (
-    *("message", "agent_message", "reasoning", "Reasoning", "agent_reasoning", "agent_reasoning_raw_content", "Plan"),
-    *("error", "warning", "stream_error", "background_event", "undo_completed", "Extension"),
-)
+FORMAT = "codex-rollout"
+BOOKKEEPING = """compacted world_state token_usage_record inter_agent_communication inter_agent_communication_metadata
+    dynamic_tools_updated realtime_item security_risk_score""".split()
+KINDS = ("session_meta", "turn_context", "event_msg", "response_item", "retained_context", *BOOKKEEPING)
+# Items with text that is neither the person's nor the agent's message.
+ASIDES = """message agent_message reasoning Reasoning agent_reasoning agent_reasoning_raw_content error warning
+    stream_error background_event undo_completed Extension""".split()
+APPROVAL = "Implement the plan."  # sent for the person when they accept one
+_exit_code = re.compile(r"^(?:Exit code:|Process exited with code) (-?\d{1,9})$", re.MULTILINE)
 
 
 def matches(record: Record) -> bool:
@@ -31,27 +30,37 @@ def matches(record: Record) -> bool:
 
 
 def read(record: Record, state: State) -> list[Observation] | None:
-    state["agent"] = True
+    talk = state.conversation_in(FORMAT)
+    talk.ts = record.get("timestamp")
     if "payload" not in record:
-        state["session"], state["began"] = name(record["id"]), timestamp(record["timestamp"]) or 0
+        talk.memory["bare"] = True
+        _open_session(record, talk)
         return []
-    kind, payload = record["type"], fold(record["payload"])
-    if kind == "session_meta":
-        _open_session(payload, state)
-    elif kind == "turn_context":
-        state["cwd"] = name(payload.get("cwd")) or state.get("cwd")
-    elif kind == "event_msg":
-        return _event(payload, record.get("timestamp"), state)
-    elif kind == "response_item":
-        return _response_item(payload, record.get("timestamp"), state)
+    payload = fold(record["payload"])
+    match record["type"]:
+        case "session_meta":
+            _open_session(payload, talk)
+        case "turn_context":
+            talk.project = name(payload.get("cwd")) or talk.project
+        case "event_msg":
+            return _event(payload, talk)
+        case "response_item":
+            return _response_item(payload, talk)
+        case "retained_context" if payload.get("type") == "verified_answer":
+            return talk.add([said for asked in objects(payload.get("questions")) for said in _answer(asked)])
     return []
 
 
-def read_bare(item: Record, state: State) -> list[Observation] | None:
+def is_bare(state: State) -> bool:
     """The first versions wrote a header and then the model's items, with no envelope and no time of their own."""
+    return state.conversation is not None and "bare" in state.conversation.memory
+
+
+def read_bare(item: Record, state: State) -> list[Observation] | None:
+    talk = state.conversation_in(FORMAT)
     if cwd := re.match(r"<environment_context>\s*(?:<cwd>|Current working directory: )([^<\n]+)", _words(item)):
-        state["cwd"] = cwd[1]
-    return _response_item(item, state["began"], state)
+        talk.project = cwd[1]
+    return _response_item(item, talk)
 
 
 def _words(item: Record) -> str:
@@ -63,52 +72,69 @@ def _unread(item: Record) -> list[Observation] | None:
     return None if item.get("type") not in ASIDES and _words(item) else []
 
 
-def _open_session(meta: Record, state: State) -> None:
-    session = name(meta.get("id"))
-    if session and session == state.get("parent"):
-        return  # a fork opens with a copy of its parent's log
-    state["session"], state["parent"] = session, name(meta.get("forkedfromid"))
-    state["cwd"] = name(meta.get("cwd"))
-    state["subagent"] = type(meta.get("source")) is dict and "custom" not in fold(meta["source"])
+def _open_session(meta: Record, talk: Conversation) -> None:
+    session, parent = name(meta.get("id")), name(meta.get("forkedfromid"))
+    parents = (parent,) if parent else ()
+    if session in talk.forked_from:  # a fork opens with a copy of its parent's log
+        talk.forked_from += parents
+        return
+    talk.session = session
+    talk.forked_from = parents
+    talk.project = name(meta.get("cwd"))
+    talk.remote = remote_mark(text(fold(meta.get("git")).get("repositoryurl")))
+    source = meta.get("source")
+    talk.scripted = source == "exec" or (type(source) is dict and "custom" not in fold(source))
 
 
-def _event(event: Record, ts: object, state: State) -> list[Observation] | None:
+def _event(event: Record, talk: Conversation) -> list[Observation] | None:
     item = fold(event.get("item")) if event.get("type") == "item_completed" else event
     match item.get("type"):
         case "user_message" | "UserMessage":
-            return _prompt(_words(item), ts, state)
+            return _prompt(_words(item), talk)
         case "agent_message" | "AgentMessage":
-            return _reply(_words(item), item.get("phase"), ts, state)
+            return _reply(_words(item), item.get("phase"), talk)
         case "task_complete" | "turn_complete":
-            return _reply(text(item.get("lastagentmessage")), "final_answer", ts, state)
+            return _reply(text(item.get("lastagentmessage")), "final_answer", talk)
+        case "Plan":
+            talk.memory["plan"] = _words(item)
+            return []
         case "turn_aborted":
-            release(state)  # the agent had not finished
+            talk.keep_working()
+        case "thread_rolled_back":
+            talk.rewind(int(number(item.get("numturns")) or 0))
+            talk.memory["last message"] = None
+        case "exec_command_end":
+            return _command_end(item, item.get("callid"), talk)
         case "CommandExecution":
-            return _call("Bash", item, item.get("id"), ts, state)
+            return _call("Bash", item, item.get("id"), talk) + _command_end(item, item.get("id"), talk)
         case "FileChange" if type(changes := item.get("changes")) is dict:
             patch = "\n".join(f"*** Update File: {path}" for path in changes)
-            return _call("apply_patch", patch, item.get("id"), ts, state)
+            return _call("apply_patch", patch, item.get("id"), talk)
         case "McpToolCall":
             tool = f"mcp__{text(item.get('server'))}__{text(item.get('tool'))}"
-            return _call(tool, item.get("arguments"), item.get("id"), ts, state)
+            talk.shown(prose(fold(item.get("result")).get("content")))
+            return _call(tool, item.get("arguments"), item.get("id"), talk)
     return _unread(item)
 
 
-def _response_item(item: Record, ts: object, state: State) -> list[Observation] | None:
+def _response_item(item: Record, talk: Conversation) -> list[Observation] | None:
     match item.get("type"):
-        case "message" if item.get("role") == "user":
-            typed = [block for block in texts(item.get("content")) if not _is_context(block)]
-            return _prompt("\n".join(typed), ts, state)
         case "message" if item.get("role") == "assistant":
-            return _reply(_words(item), item.get("phase"), ts, state)
+            return _reply(_words(item), item.get("phase"), talk)
+        case "message":
+            talk.shown(_words(item))
+            typed = [block for block in texts(item.get("content")) if not _is_context(block)]
+            return _prompt("\n".join(typed), talk) if item.get("role") == "user" else []
         case "function_call" | "custom_tool_call":
             tool = "__".join(filter(None, (text(item.get("namespace")).rstrip("_"), text(item.get("name")))))
             tool = tool if tool.startswith("mcp__") else text(item.get("name"))
-            return _call(tool, first(item, ("arguments", "input")), item.get("callid"), ts, state)
+            return _call(tool, first(item, ("arguments", "input")), item.get("callid"), talk)
+        case "function_call_output" | "custom_tool_call_output":
+            return _output(item.get("output"), item.get("callid"), talk)
         case "local_shell_call":
-            return _call("Bash", item.get("action"), item.get("callid"), ts, state)
+            return _call("Bash", item.get("action"), item.get("callid"), talk)
         case "web_search_call":
-            return _call("web_search", item.get("action"), None, ts, state)
+            return _call("web_search", item.get("action"), None, talk)
     return _unread(item)
 
 
@@ -117,37 +143,70 @@ def _is_context(block: str) -> bool:
     return block.startswith("<") or (is_injected(block) and not is_job(block))
 
 
-def _prompt(words: str, ts: object, state: State) -> list[Observation]:
-    if not words or _is_repeat("prompt", words, state):
+def _prompt(words: str, talk: Conversation) -> list[Observation]:
+    if not words or _is_repeat("prompt", words, talk):
         return []
-    state["job"] = is_job(words)
-    return release(state) + _stamped(prompt(words), ts, state)
+    proposed = talk.memory.pop("plan", None)
+    if words != APPROVAL:
+        return talk.prompt(words)
+    last_turn = talk.said[talk.turn_starts[-1] :] if talk.turn_starts else talk.said
+    proposals = [said for said in last_turn if said.source == "turn" and "<proposed_plan>" in said.content]
+    found = talk.prompt(words)
+    if not proposals:
+        return talk.approve(proposed) + found
+    proposals[-1].role = "plan"
+    return found
 
 
-def _reply(words: str, phase: object, ts: object, state: State) -> list[Observation]:
-    words = strip_injected(words)
-    if words and not _is_repeat("turn", words, state) and phase != "commentary":
-        release(state)  # only the last message closes a turn
-        hold(state, _stamped([Observation("turn", words)], ts, state))
-    return release(state) if phase == "final_answer" else []
+def _answer(asked: Record) -> list[Observation]:
+    chosen = text(asked.get("answer")).removeprefix("user_note: ").replace("\nuser_note: ", "\n")
+    return answers({text(asked.get("question")): chosen})
 
 
-def _call(tool: str, given: object, call: object, ts: object, state: State) -> list[Observation]:
-    if is_recent_call(state, name(call)):
+def _reply(words: str, phase: object, talk: Conversation) -> list[Observation]:
+    words = strip_harness(words)
+    found = []
+    if words and not _is_repeat("turn", words, talk):
+        if phase == "commentary":
+            return talk.narrate(words)
+        talk.keep_working()  # only the last message closes a turn
+        found = talk.reply(words)
+    if phase == "final_answer":
+        talk.end_turn()
+    return found
+
+
+def _is_repeat(source: str, words: str, talk: Conversation) -> bool:
+    previous = talk.memory.get("last message")
+    talk.memory["last message"] = digest(source, "".join(words.split()))
+    return bool(talk.memory["last message"] == previous)
+
+
+def _call(tool: str, given: object, call_id: object, talk: Conversation) -> list[Observation]:
+    return [] if name(call_id) in talk.calls else talk.call(tool, given, call_id)
+
+
+def _command_end(event: Record, call_id: object, talk: Conversation) -> list[Observation]:
+    if event.get("status") == "declined":
         return []
-    remember_call(state, name(call))
-    release(state)  # it was narration
-    return _stamped(tool_call(tool, given, call), ts, state)
+    output = first(event, ("aggregatedoutput", "formattedoutput", "stderr", "stdout"))
+    return _ended(call_id, output, event.get("exitcode"), talk)
 
 
-def _is_repeat(source: str, words: str, state: State) -> bool:
-    previous = state.get("said")
-    state["said"] = said = crc32("".join([source, *words.split()]).encode())
-    return previous == said
+def _output(output: object, call_id: object, talk: Conversation) -> list[Observation]:
+    """What the model was told of a call: JSON in early versions, and since then a header and the output."""
+    if metadata := fold((early := fold(embedded(output))).get("metadata")):
+        return _ended(call_id, early.get("output"), metadata.get("exitcode"), talk)
+    whole = output if type(output) is str else prose(output)
+    header, divider, body = whole.partition("\nOutput:")
+    stated = _exit_code.search(header) if divider else None
+    return _ended(call_id, body, stated[1], talk) if stated else _ended(call_id, whole, None, talk)
 
 
-def _stamped(found: list[Observation], ts: object, state: State) -> list[Observation]:
-    injected = bool(state.get("subagent") or state.get("job"))
-    return stamp(
-        found, "codex-rollout", ts=ts, session=state.get("session"), project=state.get("cwd"), injected=injected
-    )
+def _ended(call_id: object, output: object, exit_code: object, talk: Conversation) -> list[Observation]:
+    printed = output if type(output) is str else ""
+    code = number(exit_code)
+    if code is None:  # no command, or one that still runs
+        talk.shown(printed)
+        return []
+    return talk.result(call_id, text(printed) if code else printed, failed=code != 0, exit_code=int(code))

@@ -1,11 +1,12 @@
 """Hands each record to the reader that knows its shape. Names tell nothing: unrelated logs share them."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 
 from kb_distill.logs.fields.state import State
 from kb_distill.logs.fields.values import Record, fold, text
 from kb_distill.logs.formats import (
     amp_mem,
+    captured,
     claude_history,
     claude_hook,
     claude_mem,
@@ -23,29 +24,38 @@ from kb_distill.logs.formats import (
 from kb_distill.logs.formats.exports import is_export
 from kb_distill.records.observations import Observation
 
-Reader = tuple[Callable[[Record], bool], Callable[[Record, State], list[Observation] | None]]
-READERS: tuple[Reader, ...] = tuple(
-    (reader.matches, reader.read)
-    for reader in (
-        *(claude_transcript, codex_rollout, claude_hook, claude_history, codex_history, ecc, homunculus),
-        *(claude_mem, engram, amp_mem, mcp_memory, mem0),
-    )
+# The first that matches reads the record.
+READERS = (
+    claude_transcript,
+    codex_rollout,
+    captured,
+    claude_hook,
+    claude_history,
+    codex_history,
+    ecc,
+    homunculus,
+    claude_mem,
+    engram,
+    amp_mem,
+    mcp_memory,
+    mem0,
 )
 
 
 def read_record(record: object, state: State, fields: Mapping[str, str]) -> list[Observation] | None:
     """What one JSON value says: nothing if it is bookkeeping, None if no reader knows its shape.
 
-    Pass the same state for all records of a log, and take `state.release(state)` after the last.
+    Pass the same state for all records of a log, and `finish` it after the last.
     """
     if type(record) is not dict:
         return None
     folded = fold(record)
-    if not state.get("agent") and native.matches(folded):
+    if not state.conversation and native.matches(folded):
         return native.read(homemade.mapped(folded, fields) if fields else folded)
-    for matches, read in READERS:
-        if matches(folded):
-            return read(folded, state)
+    for reader in READERS:
+        if reader.matches(folded):
+            found: list[Observation] | None = reader.read(folded, state)
+            return found
     return _read_unclaimed(folded, state, fields)
 
 
@@ -55,9 +65,9 @@ def _read_unclaimed(record: Record, state: State, fields: Mapping[str, str]) -> 
         return homemade.read(ours, "native")
     if ours.get("content") is not record.get("content"):
         return homemade.read(ours)
-    if "began" in state:
+    if codex_rollout.is_bare(state):
         return codex_rollout.read_bare(record, state)
-    if state.get("agent") or "parentuuid" in record:
+    if state.conversation or "parentuuid" in record:
         # A new kind of line in an agent's own log is no saved memory, whatever its keys are called.
         return [] if _is_marker(record) else None
     found = None if is_export(record) else homemade.read(ours)
@@ -72,5 +82,8 @@ def _is_marker(record: Record) -> bool:
     for value in values:
         if type(value) is str and (" " in value or not value.isascii()):
             return False
-        values += value.values() if type(value) is dict else value if type(value) is list else ()
+        if type(value) is dict:
+            values += value.values()
+        elif type(value) is list:
+            values += value
     return True

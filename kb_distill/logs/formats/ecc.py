@@ -1,10 +1,12 @@
 """everything-claude-code's observations: the start and end of each tool call, and no prose."""
 
 from kb_distill.logs.fields.origin import stamp
-from kb_distill.logs.fields.state import State, is_recent_call, remember_call
+from kb_distill.logs.fields.state import State
 from kb_distill.logs.fields.tools import tool_call
 from kb_distill.logs.fields.values import Record, first, name, text
 from kb_distill.records.observations import Observation
+
+REMEMBERED_STARTS = 32  # more than an agent runs at once
 
 
 def matches(record: Record) -> bool:
@@ -14,9 +16,9 @@ def matches(record: Record) -> bool:
 def read(record: Record, state: State) -> list[Observation]:
     tool = name(record.get("tool"))
     if record["event"] == "tool_start":
-        remember_call(state, tool)
-    elif is_recent_call(state, tool):  # some installations log only the ends
-        state["calls"].remove(tool)
+        state.started = [*state.started, tool][-REMEMBERED_STARTS:]
+    elif tool in state.started:  # some installations log only the ends
+        state.started.remove(tool)
         return []
     return stamp(
         tool_call(tool, _arguments(record.get("input"))),

@@ -2,7 +2,7 @@
 
 from typing import get_args
 
-from kb_distill.logs.fields.harness import strip_injected
+from kb_distill.logs.fields.harness import strip_harness
 from kb_distill.logs.fields.times import timestamp
 from kb_distill.logs.fields.tools import shell_line, tool_name
 from kb_distill.logs.fields.values import Record, flag, name, number, prose, tags, text
@@ -26,7 +26,7 @@ def read(record: Record, format: str = "native") -> list[Observation]:
     source = SOURCES.get(text(get("source")).lower()) or ("tool" if tool else "manual")
     observation = Observation(
         source,
-        (strip_injected(content) or content) if source == "prompt" else content,
+        (strip_harness(content) or content) if source == "prompt" else content,
         name(get("id")),
         timestamp(get("ts")),
         name(get("session")),

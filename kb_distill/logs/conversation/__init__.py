@@ -1,0 +1,1 @@
+"""What all readers of conversations share: turns, rewinds and failed commands."""
