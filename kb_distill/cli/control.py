@@ -26,7 +26,6 @@ def review(
     from kb_distill.claims.export import claim_rows
     from kb_distill.claims.queue import queued
     from kb_distill.manage import review as reviewing
-    from kb_distill.text.templating import render
 
     if text is not None and (len(accept or []) != 1 or not text.strip()):
         raise UsageError("--text needs a wording, and exactly one --accept.")
@@ -40,7 +39,7 @@ def review(
             show(f"{len(items) or 'Nothing'} waiting.\n")
         else:
             for number, item in enumerate(items, 1):
-                show(render("review-item.txt", item=item, number=number, count=len(items)))
+                show(reviewing.shown_item(workspace, item, number, len(items)))
                 if sys.stdin.isatty() and sys.stdout.isatty() and not _ask(workspace, item.claim.id, item.claim.text):
                     break
 
@@ -53,9 +52,10 @@ def _ask(workspace: Workspace, claim_id: str, text: str) -> bool:
     while (key := typer.getchar().lower()) not in ("y", "n", "e", "s", "q"):
         pass
     show(f"{key}\n")
-    if key in "yne":
-        corrected = _edited(text) if key == "e" else None
-        reviewing.review(workspace, [claim_id] * (key != "n"), [claim_id] * (key == "n"), corrected)
+    if key == "n":
+        reviewing.review(workspace, accept=[], reject=[claim_id])
+    elif key in ("y", "e"):
+        reviewing.review(workspace, accept=[claim_id], reject=[], corrected=_edited(text) if key == "e" else None)
     return key != "q"
 
 
@@ -96,8 +96,7 @@ def restore(
     missing: Annotated[bool, Option("--missing", help="Write again the notes whose files have vanished.")] = False,
     out: Out = None,
 ) -> None:
-    """Bring back what was deleted or superseded. With no argument, list it."""
-    from kb_distill.ledger import claims
+    """Bring back what was deleted, superseded, merged or judged again. With no argument, list it."""
     from kb_distill.manage import review as reviewing
 
     with changed(out, edits_first=not missing) as workspace:
@@ -105,7 +104,7 @@ def restore(
             restored = reviewing.restore(workspace, names or [], missing)
             show(f"Restored {len(restored)} claim(s); wrote {len(workspace.written)} note(s).\n")
         else:
-            gone = claims.with_status(workspace.db, "rejected", "superseded")
+            gone = reviewing.gone(workspace)
             show(
                 "".join(f"{claim.id}  {claim.status:<10}  {claim.text}\n" for claim in gone) or "Nothing to restore.\n"
             )

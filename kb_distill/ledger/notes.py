@@ -6,8 +6,12 @@ from typing import NamedTuple
 import msgspec
 
 from kb_distill.ledger.database import AMONG, Ledger, listed
-from kb_distill.records.notes import Note
+from kb_distill.ledger.old_notes import from_format_1
+from kb_distill.records.claims import Claim
+from kb_distill.records.notes import Note, Sentence
+from kb_distill.text.keys import text_key
 
+RECORD_FORMAT = 2
 RECORD = msgspec.msgpack.Decoder(Note)
 
 
@@ -19,16 +23,22 @@ class Listing(NamedTuple):
     signature: str | None
     claims: int
     archived: bool
+    opening: str  # the first sentence of its summary
+
+
+def sentence(text: str, cited: Iterable[Claim]) -> Sentence:
+    """A sentence for a note's summary, tied to these claims as they are worded now."""
+    return Sentence(text, {claim.id: text_key(claim.text) for claim in cited})
 
 
 def _select(db: Ledger, where: str, *values: object) -> list[Note]:
+    chosen = f"SELECT id FROM notes WHERE {where}"  # from the index alone, which is far smaller than the records
+    query = f"SELECT record, record_format, stale FROM notes WHERE id IN ({chosen}) ORDER BY path, id"
     found = []
-    for record, stale in db.execute(
-        f"SELECT record, stale FROM notes WHERE id IN (SELECT id FROM notes WHERE {where}) ORDER BY path",
-        values,
-    ):
-        found.append(note := RECORD.decode(record))
+    for record, record_format, stale in db.execute(query, values):
+        note = RECORD.decode(record) if record_format == RECORD_FORMAT else from_format_1(record)
         note.stale = bool(stale)
+        found.append(note)
     return found
 
 
@@ -60,7 +70,7 @@ def listing(db: Ledger) -> list[Listing]:
 
 def signatures(db: Ledger) -> list[tuple[str, str | None]]:
     """The path and last known state of each file in which the user's edits count."""
-    return db.execute("SELECT path, signature FROM notes WHERE id != 'INDEX'").fetchall()
+    return db.execute("SELECT path, signature FROM notes WHERE id != 'INDEX' AND path != ''").fetchall()
 
 
 def has_claims(db: Ledger, note_id: str) -> bool:
@@ -69,19 +79,24 @@ def has_claims(db: Ledger, note_id: str) -> bool:
 
 
 def save(db: Ledger, notes: Iterable[Note]) -> None:
-    db.executemany(
-        "REPLACE INTO notes VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
-        [
-            (
-                *(note.id, note.path, note.project, note.title, note.signature),
-                *(note.stale, note.staged is not None),
-                len(note.shown.claims) if note.id.startswith("n-") else 0,
-                note.archived,
-                msgspec.msgpack.encode(note),
-            )
-            for note in notes
-        ],
-    )
+    for note in notes:
+        if note.own_tags is not None:
+            note.tags = note.own_tags
+        row = {
+            "id": note.id,
+            "path": note.path,
+            "project": note.project,
+            "title": note.title,
+            "signature": note.signature,
+            "stale": note.stale,
+            "staging": note.staged is not None,
+            "claims": len(note.shown.claims) if note.id.startswith("n-") else 0,
+            "archived": note.archived,
+            "opening": note.opening,
+            "record": msgspec.msgpack.encode(note),
+            "record_format": RECORD_FORMAT,
+        }
+        db.execute(f"REPLACE INTO notes ({', '.join(row)}) VALUES ({', '.join('?' * len(row))})", list(row.values()))
 
 
 def outdate_links_to(db: Ledger, ids: Iterable[str]) -> None:

@@ -4,12 +4,15 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from kb_distill.claims import decisions
+from kb_distill.claims.exchange import around
 from kb_distill.claims.lookup import find_claim
+from kb_distill.claims.queue import Item
 from kb_distill.errors import UsageError
-from kb_distill.ledger import claims, conflicts
+from kb_distill.ledger import changes, claims, conflicts
 from kb_distill.ledger.database import transaction
 from kb_distill.pipeline import editing, write_notes
 from kb_distill.records.claims import Claim
+from kb_distill.text.templating import render
 from kb_distill.vault.sync import Vanished
 from kb_distill.workspace import Workspace
 
@@ -38,6 +41,26 @@ def review(workspace: Workspace, accept: list[str], reject: list[str], corrected
                 decisions.reject(workspace, claim, "you rejected it")
             else:
                 decisions.decline(workspace, claim)
+
+
+def shown_item(workspace: Workspace, item: Item, number: int, count: int) -> str:
+    db, claim = workspace.db, item.claim
+    exchange = around(db, item.evidence[-1]) if item.evidence else []
+    return render(
+        "review-item.txt",
+        item=item,
+        number=number,
+        count=count,
+        exchange=[entry for entry in exchange if not entry.saved],
+        reason=changes.reasons(db, [claim.id]).get(claim.id),
+    )
+
+
+def gone(workspace: Workspace) -> list[Claim]:
+    """What `restore` can bring back."""
+    db = workspace.db
+    judged_again = claims.by_id(db, changes.left_a_note(db)).values()
+    return [*claims.with_status(db, "rejected", "superseded", "merged"), *judged_again]
 
 
 def restore(workspace: Workspace, names: list[str], missing: bool) -> list[Claim]:

@@ -1,9 +1,12 @@
 """Text into markdown and back, such that it stays text in an editor, on GitHub, in Obsidian and for an agent."""
 
 import re
+import unicodedata
 
 from kb_distill.text.controls import one_line
+from kb_distill.text.keys import digest
 
+MAX_SLUG = 48  # characters
 OUR_OUTPUT = r"kb-distill-context|\^c-[0-9a-f]{10}\b"  # in the brief, in recall or in a note
 
 # A span that opens with = or $= is a query or a script to Obsidian's Dataview, so it is not passed as code.
@@ -37,6 +40,17 @@ def unescaped(markdown: str) -> str:
         return match["code"] or match["escaped"] or html.unescape(match[0])
 
     return one_line(re.sub(TO_UNESCAPE, unescape, markdown))
+
+
+def slug(text: str) -> str:
+    """Fit for a file name or a tag."""
+    kept = "".join(c if unicodedata.category(c)[0] in "LNM" else " " for c in unicodedata.normalize("NFC", text))
+    return "-".join(kept.lower().split())[:MAX_SLUG].strip("-")
+
+
+def property_key(*values: str) -> int:
+    """Equal for a title, a project or a list of tags, and for what is read back after we have written it."""
+    return digest(*(one_line(value).replace("`", "") for value in values))
 
 
 def link(path: str) -> str:

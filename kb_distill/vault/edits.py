@@ -7,9 +7,10 @@ from kb_distill.ledger import claims, marks, notes
 from kb_distill.records.claims import KINDS, Claim, Kind
 from kb_distill.records.notes import Note
 from kb_distill.text.keys import digest, short_id, text_key
-from kb_distill.text.markdown import unescaped
+from kb_distill.text.markdown import property_key, unescaped
 from kb_distill.vault.document import Block, Document, heading_text, parse, wording_key
 from kb_distill.vault.files import UNSEEN
+from kb_distill.vault.head import our_summary, project_in, tags_in
 from kb_distill.vault.survey import Changed, Survey
 from kb_distill.workspace import Workspace
 
@@ -72,23 +73,25 @@ def _arrivals(workspace: Workspace, ids: dict[str, set[str]], survey: Survey) ->
 
 def _adopted_note(note_id: str, file: Changed) -> Note:
     """A note of ours that the ledger does not know: it was lost, or the note came back from the bin."""
-    project, tags = file.properties.get("project"), file.properties.get("tags")
-    return Note(
-        note_id,
-        file.path,
-        project if project and isinstance(project, str) else None,
-        tags=[tag for tag in tags if isinstance(tag, str)] if isinstance(tags, list) else [],
-    )
+    return Note(note_id, file.path, project_in(file.properties) or None)
 
 
 def _apply_heading(note: Note, document: Document, file: Changed) -> None:
-    if document.title:
-        note.title = heading_text(document.title)
-    if isinstance(tags := file.properties.get("tags"), list):
-        note.tags = [tag for tag in tags if isinstance(tag, str)]
+    shown, tags = note.shown, tags_in(file.properties)
+    if document.title and property_key(title := heading_text(document.title)) != shown.title:
+        note.titled_by = "user" if shown.title else note.titled_by
+        note.title, shown.title = title, property_key(title)
+    if property_key(*tags) != shown.tags:
+        note.own_tags = tags if shown.tags else None
+        note.tags, shown.tags = tags, property_key(*tags)
+    if shown.summary and not our_summary(document, shown.summary):
+        note.own_summary, note.summary, shown.summary = True, [], 0
     marked = str(file.properties.get("archived")).lower() == "true" or file.properties.get("status") == "archived"
     note.archived = marked or bool(ARCHIVE_FOLDER.search(file.path))
-    note.touched |= note.signature != UNSEEN or file.path != note.path
+    if file.path == note.next_path:
+        note.next_path = ""
+    else:
+        note.touched |= note.signature != UNSEEN or file.path != note.path
     note.path, note.signature, note.stale = file.path, file.signature, True
 
 
@@ -113,14 +116,17 @@ def _apply_bullets(
                 status="active",
                 score=1.0,
                 note=note.id,
+                scope="everywhere" if note.everywhere else "project",
                 created_at=workspace.opened_at,
             )
             _add(workspace, claim, bullet, document, found_again=adopting and bullet.id == claim_id)
             continue
         if was is None:
-            claim.note, claim.project, claim.placed = note.id, note.project, True
+            claim.note, claim.placed = note.id, True
+            claim.project = claim.project if note.everywhere else note.project
+            claim.scope = "everywhere" if note.everywhere else "project"
             decisions.bring_back(workspace, claim, f"you put it in {note.path}")
-        if kind and kind != claim.kind:
+        if kind and kind not in (claim.kind, note.shown.kinds.get(claim_id)):
             claim.kind = kind
             status.record(workspace, claim, f"you filed it under {SECTIONS[kind]}")
         reworded = wording_key(bullet.text) not in (was, wording_key(claim.text))
@@ -128,6 +134,7 @@ def _apply_bullets(
             claim.note, claim.placed = note.id, True
             decisions.reword(workspace, claim, bullet.text)
     note.shown.claims = {claim_id: wording_key(bullet.text) for claim_id, bullet in bullets.items()}
+    note.shown.kinds = {claim_id: KIND_OF_SECTION.get(bullet.section, "") for claim_id, bullet in bullets.items()}
 
 
 def _add(workspace: Workspace, claim: Claim, bullet: Block, document: Document, found_again: bool) -> None:
@@ -166,9 +173,11 @@ def _apply_deletions(workspace: Workspace, survey: Survey, note: Note, gone: set
 
 
 def _apply_project(workspace: Workspace, note: Note, file: Changed) -> None:
-    project = file.properties.get("project")
-    if project and isinstance(project, str) and project != note.project:
-        note.project, held = project, claims.in_note(workspace.db, note.id)
-        for claim in held:
+    project = project_in(file.properties)
+    changed = property_key(project) != note.shown.project
+    note.shown.project = property_key(project)
+    if changed and project and project != note.project and not note.everywhere:
+        note.project = project
+        for claim in claims.in_note(workspace.db, note.id):
             claim.project = project
             status.record(workspace, claim, f"you moved it to the project {project}")

@@ -1,12 +1,18 @@
 """The footnotes that give each bullet's sources."""
 
+from typing import TypeVar
+
 from kb_distill.records.claims import Claim, Statement
 from kb_distill.records.notes import FileState
+from kb_distill.text.dates import day
 from kb_distill.text.keys import folded
 from kb_distill.text.templating import macros
 from kb_distill.vault.document import Block, Document, line_key
 
-MAX_SOURCES = 3
+MAX_SOURCES = 3  # footnotes for one bullet
+MAX_QUOTES = 3  # in one footnote
+MAX_QUOTE_LENGTH = 240  # characters; `why` shows the whole
+T = TypeVar("T")
 
 
 class Footnotes:
@@ -22,7 +28,8 @@ class Footnotes:
         number = max((int(label) for label in self.existing if label.isdecimal() and len(label) < 9), default=0)
         for key, text in self.wanted.items():
             if key not in self.labels and key not in shown.generated:  # else the user removed it
-                self.labels[key] = str(number := number + 1)
+                number += 1
+                self.labels[key] = str(number)
                 self.new.append(f"[^{number}]: {text}")
 
     def of(self, claim_id: str) -> list[str]:
@@ -50,6 +57,34 @@ class Footnotes:
 
 
 def sources_of(claim: Claim, statements: list[Statement]) -> list[str]:
-    """The first and the latest sources, quoted unless the bullet already is that sentence."""
-    shown = statements[:1] + statements[1:][1 - MAX_SOURCES :]
-    return [str(macros("lines.md").source(s, folded(s.text) != folded(claim.text))) for s in shown]
+    """A footnote for each of the first and the latest occasions on which it was said."""
+    return [source_line(claim, occasion) for occasion in _first_and_latest(occasions(statements), MAX_SOURCES)]
+
+
+def occasions(statements: list[Statement]) -> list[list[Statement]]:
+    """The quotes from one day of one conversation belong together, as a proposal and its acceptance do."""
+    quoted = {statement.observation for statement in statements if statement.quoted}
+    grouped: dict[object, list[Statement]] = {}
+    for statement in statements:
+        if statement.quoted:
+            grouped.setdefault((statement.conversation, day(statement.ts)), []).append(statement)
+        elif statement.observation not in quoted:
+            grouped[statement.observation, statement.key] = [statement]
+    return list(grouped.values())
+
+
+def source_line(claim: Claim, occasion: list[Statement]) -> str:
+    """Words that the bullet already shows are not quoted again."""
+    said = [
+        (statement, "" if folded(statement.text) == folded(claim.text) else _clipped(statement.text))
+        for statement in _first_and_latest(occasion, MAX_QUOTES)
+    ]
+    return str(macros("lines.md").source(occasion[0].ts, said))
+
+
+def _first_and_latest(items: list[T], most: int) -> list[T]:
+    return items if len(items) <= most else [items[0], *items[1 - most :]]
+
+
+def _clipped(text: str) -> str:
+    return text if len(text) <= MAX_QUOTE_LENGTH else text[:MAX_QUOTE_LENGTH].rsplit(" ", 1)[0] + " …"

@@ -15,8 +15,8 @@ INDEX, REVIEW = "INDEX", "REVIEW"
 FRONT = "---\ngenerated: kb-distill\n---\n"
 OURS = re.compile(r"""(?m)^"?generated"?: *["']?kb-distill""")
 OUR_SHAPES = re.compile(
-    r"#|- \[.*\]\(.*\)(?: \(\d+\)|, new|, updated)$|- and \d+ more$|\d+ claims? in "
-    r"|  - .*(?:\d{4}-\d\d|undated|would replace)"
+    r"#|- \[.*\]\(.*\)(?: \(\d+\)|, new$|, updated$)|- and \d+ more|\d+ claims? in |- (?:New|Changed|Gone)\b"
+    r"|  - .*(?:\d{4}-\d\d|undated|would replace|why it waits)"
     r"|Nothing is waiting\.$|Your decisions take|Tick to accept|Both are in the notes"
 )
 THEIR_SECTION = "\n## Your notes\n"
@@ -60,7 +60,9 @@ def _replace_body(workspace: Workspace, page: Note, seen: str | None, body: str,
     if text == old and page.signature == seen:
         return True
     page.signature = seen
-    shown = FileState(claims, [line_key(line) for line in body.split("\n") if line], checksum=digest(body))
+    shown = FileState(
+        claims=claims, generated=[line_key(line) for line in body.split("\n") if line], checksum=digest(body)
+    )
     return bool(write_notes(workspace, [(page, text, shown)]))
 
 

@@ -1,14 +1,12 @@
 """Writes what is behind the ledger: the notes, then the review queue and the index."""
 
-import time
 from itertools import groupby
 
-import msgspec
-
 from kb_distill.ledger import claims, notes, statements
-from kb_distill.ledger.database import get_meta, set_meta, transaction
+from kb_distill.ledger.database import transaction
 from kb_distill.ledger.notes import Listing
 from kb_distill.records.notes import FileState, Note
+from kb_distill.vault import digest
 from kb_distill.vault.files import read_text, signature, write_notes
 from kb_distill.vault.lasting import export_marks
 from kb_distill.vault.pages import INDEX, REVIEW, page_record, write_page
@@ -16,17 +14,12 @@ from kb_distill.vault.queue import write_queue
 from kb_distill.workspace import Workspace
 
 NOTES_AT_ONCE = 500
-LISTED_CHANGES = 20
 
 
 def publish(workspace: Workspace) -> None:
     """The caller is the only writer, and has just read the user's edits."""
-    db = workspace.db
-    _remove_empty(workspace, _writable(workspace))
-    stale = _writable(workspace)
-    listing = {note.id: note for note in notes.listing(db)}
-    for start in range(0, len(stale), NOTES_AT_ONCE):
-        _write(workspace, stale[start : start + NOTES_AT_ONCE], listing)
+    if stale := _writable(workspace):
+        _write_stale(workspace, stale)
     write_queue(workspace)
     _write_index(workspace)
     export_marks(workspace)
@@ -36,18 +29,37 @@ def _writable(workspace: Workspace) -> list[Note]:
     return [note for note in notes.stale(workspace.db) if note.id not in workspace.held]
 
 
+def _write_stale(workspace: Workspace, stale: list[Note]) -> None:
+    from kb_distill.vault import names
+
+    db = workspace.db
+    with transaction(db):
+        digest.record_changes(workspace, stale)
+    _remove_empty(workspace, stale)
+    stale = _writable(workspace)
+    with transaction(db):
+        names.name_files(workspace, stale)
+        notes.save(db, stale)
+    names.move_files(workspace, stale)
+    stale = _writable(workspace)  # also the notes that link to those that moved
+    listing = {note.id: note for note in notes.listing(db)}
+    for start in range(0, len(stale), NOTES_AT_ONCE):
+        _write(workspace, stale[start : start + NOTES_AT_ONCE], listing)
+
+
 def _remove_empty(workspace: Workspace, stale: list[Note]) -> None:
     """Removes the notes that were merged away or emptied, unless the user has had a hand in them."""
     db, root = workspace.db, workspace.root
     bare = [note for note in stale if not note.touched and not notes.has_claims(db, note.id)]
-    empty = {note.id: note for note in bare if signature(root / note.path) == note.signature}
+    empty = {note.id: note for note in bare if not note.path or signature(root / note.path) == note.signature}
     if empty:
         with transaction(db):  # first, so that a kill here cannot look like the user's deletion
             for note in empty.values():
                 note.shown.claims = {}
             notes.save(db, empty.values())
         for note in empty.values():
-            (root / note.path).unlink(missing_ok=True)
+            if note.signature:
+                (root / note.path).unlink(missing_ok=True)
         with transaction(db):
             notes.delete(db, list(empty))
 
@@ -63,41 +75,27 @@ def _write(workspace: Workspace, stale: list[Note], listing: dict[str, Listing])
             changes.append((note, text, shown))
     with transaction(workspace.db):
         notes.save(workspace.db, unchanged)
-        paths = {note.id: "updated" if note.signature else "new" for note, _, _ in changes}
-        _record_changes(workspace, paths)
+    outcomes = {note.id: "updated" if note.signature else "new" for note, _, _ in changes}
     for note in write_notes(workspace, changes):
-        workspace.written.setdefault(note.path, paths[note.id])
+        workspace.written.setdefault(note.path, outcomes[note.id])
 
 
 def _old_and_new(workspace: Workspace, note: Note, listing: dict[str, Listing]) -> tuple[str, tuple[str, FileState]]:
+    from kb_distill.vault import head
     from kb_distill.vault.render import new_note, updated_note
 
     held = claims.in_note(workspace.db, note.id)
     evidence = statements.evidence(workspace.db, [claim.id for claim in held])
-    related = [listing[other] for other in note.related if other in listing]
+    related = [listing[other] for other in note.related if other in listing and listing[other].path]
     path = workspace.root / note.path
     old = read_text(path) if note.signature and signature(path) == note.signature else ""
-    return old, updated_note(old or new_note(note, held), note, held, evidence, related)
-
-
-def _record_changes(workspace: Workspace, changes: dict[str, str]) -> None:
-    """The index lists what changed on the latest day on which anything did."""
-    if changes:
-        today, earlier = _changes(workspace)
-        now = time.strftime("%Y-%m-%d")
-        set_meta(
-            workspace.db, "changes", msgspec.json.encode([now, changes | (earlier if today == now else {})]).decode()
-        )
-
-
-def _changes(workspace: Workspace) -> tuple[str, dict[str, str]]:
-    return msgspec.json.decode(get_meta(workspace.db, "changes") or '["", {}]', type=tuple[str, dict[str, str]])
+    head.drop_outdated_sentences(note, held)
+    note.opening = head.first_sentence(note, old)
+    return old, updated_note(old or new_note(note, held, workspace.clock()), note, held, evidence, related)
 
 
 def _write_index(workspace: Workspace) -> None:
     listing = [note for note in notes.listing(workspace.db) if note.claims]
-    date, changes = _changes(workspace)
-    changed = [(note, changes[note.id]) for note in listing if note.id in changes]
     write_page(
         workspace,
         INDEX,
@@ -105,9 +103,6 @@ def _write_index(workspace: Workspace) -> None:
         projects=[(project, list(group)) for project, group in groupby(listing, lambda note: note.project)],
         notes=len(listing),
         total=sum(note.claims for note in listing),
-        waiting=len(claims.in_review(workspace.db)),
         queue=page_record(workspace, REVIEW).path,
-        date=date,
-        changed=sorted(changed, key=lambda change: -change[0].claims)[:LISTED_CHANGES],
-        more=max(0, len(changed) - LISTED_CHANGES),
+        digest=digest.latest(workspace.db),
     )

@@ -3,20 +3,29 @@
 import re
 
 from kb_distill.claims import decisions
-from kb_distill.claims.queue import queued
-from kb_distill.ledger import claims, notes
+from kb_distill.claims.queue import Item, queued
+from kb_distill.ledger import changes, claims, notes
 from kb_distill.records.claims import Claim
+from kb_distill.records.notes import FileState
 from kb_distill.vault.document import CHECKBOX, parse, wording_key
 from kb_distill.vault.files import read_text, signature
+from kb_distill.vault.footnotes import occasions, source_line
 from kb_distill.vault.pages import REVIEW, page_record, write_page
 from kb_distill.vault.survey import CONFLICT_MARKER
 from kb_distill.workspace import Workspace
+
+SOURCES_SHOWN = 2
 
 
 def write_queue(workspace: Workspace) -> None:
     items = queued(workspace.db, workspace.settings.review_limit)
     shown = {item.claim.id: wording_key(item.claim.text) for item in items}
-    write_page(workspace, REVIEW, shown, items=items)
+    sources = {item.claim.id: _sources(item) for item in items}
+    write_page(workspace, REVIEW, shown, items=items, sources=sources, reasons=changes.reasons(workspace.db, shown))
+
+
+def _sources(item: Item) -> list[str]:
+    return [source_line(item.claim, occasion) for occasion in occasions(item.evidence)[-SOURCES_SHOWN:]]
 
 
 def read_decisions(workspace: Workspace) -> None:
@@ -31,7 +40,7 @@ def read_decisions(workspace: Workspace) -> None:
         workspace.held.add(REVIEW)
         workspace.problem(f"Left {workspace.root / page.path} alone: it is unreadable or has conflict markers.")
         return
-    by_wording = {abs(key): claim_id for claim_id, key in page.shown.claims.items()}
+    by_wording = {key: claim_id for claim_id, key in page.shown.claims.items()}
     lines = {
         block.id or by_wording.get(wording_key(_unboxed(block.own_text)), ""): block.own_text
         for block in parse(text).blocks
@@ -42,9 +51,10 @@ def read_decisions(workspace: Workspace) -> None:
             if listed.status == "review" and re.match(r"\[[xX]\]", lines[listed.id]):
                 decisions.accept(workspace, listed)
         return
-    for claim_id, was in page.shown.claims.items() if text.strip() else ():  # removing the file decides nothing
-        if claim := claims.by_id(db, [claim_id]).get(claim_id):
-            page.shown.claims[claim_id] = _decide(workspace, claim, lines.get(claim_id, ""), was)
+    if text.strip():  # removing the file decides nothing
+        for claim_id in page.shown.claims:
+            if claim := claims.by_id(db, [claim_id]).get(claim_id):
+                _decide(workspace, claim, lines.get(claim_id, ""), page.shown)
     page.signature = seen
     notes.save(db, [page])
 
@@ -53,16 +63,18 @@ def _unboxed(line: str) -> str:
     return line[box.end() :] if (box := CHECKBOX.match(line)) else line
 
 
-def _decide(workspace: Workspace, claim: Claim, line: str, was: int) -> int:
-    """Acts on one line and returns its new state, so that reading it again decides nothing twice."""
-    text, mark = _unboxed(line), box[1] if (box := CHECKBOX.match(line)) else ""
-    ticked, gone = mark not in ("", "-"), not text or mark == "-"
-    key = wording_key(text)
-    state = 0 if gone else -key if ticked else key
-    if state == was:
-        return was
-    if gone:
-        decisions.decline(workspace, claim)
-    elif ticked or key != abs(was):
-        decisions.accept(workspace, claim, text if was and key != abs(was) else None)
-    return state
+def _decide(workspace: Workspace, claim: Claim, line: str, shown: FileState) -> None:
+    """Acts on one line and notes its new state, so that reading it again decides nothing twice."""
+    box = CHECKBOX.match(line)
+    mark, text = box[1] if box else "", _unboxed(line)
+    if not text or mark == "-":
+        if claim.id not in shown.removed:
+            shown.removed.append(claim.id)
+            decisions.decline(workspace, claim)
+        return
+    corrected = shown.claims[claim.id] not in (0, wording_key(text))
+    if corrected or (mark and claim.id not in shown.ticked):
+        decisions.accept(workspace, claim, text if corrected else None)
+    shown.claims[claim.id] = wording_key(text)
+    if mark and claim.id not in shown.ticked:
+        shown.ticked.append(claim.id)

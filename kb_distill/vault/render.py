@@ -2,7 +2,6 @@
 
 import posixpath
 import re
-import time
 from collections.abc import Callable, Mapping
 
 from msgspec.structs import replace
@@ -10,40 +9,30 @@ from msgspec.structs import replace
 from kb_distill.ledger.notes import Listing
 from kb_distill.records.claims import Claim, Statement
 from kb_distill.records.notes import FileState, Note
-from kb_distill.text.dates import day
-from kb_distill.text.markdown import escaped
+from kb_distill.text.markdown import escaped, property_key
 from kb_distill.text.templating import macros, render
+from kb_distill.vault import head
 from kb_distill.vault.document import (
     CLAIM_ID,
-    FRONT_MATTER,
     HISTORY,
     REFERENCE,
     Block,
     Document,
-    heading_text,
     line_key,
     parse,
     wording_key,
 )
-from kb_distill.vault.edits import SECTIONS, bullets_by_claim
+from kb_distill.vault.edits import KIND_OF_SECTION, SECTIONS, bullets_by_claim
 from kb_distill.vault.footnotes import Footnotes, sources_of
+from kb_distill.vault.head import RELATED
 
 ORDER = [*SECTIONS.values(), "History"]
-RELATED = "Related:"
 
 
-def new_note(note: Note, claims: list[Claim]) -> str:
-    import yaml
-
+def new_note(note: Note, claims: list[Claim], now: float) -> str:
     properties = {"id": note.id, "project": note.project, "tags": note.tags}
-    front = yaml.safe_dump(
-        {name: value for name, value in properties.items() if value is not None},
-        sort_keys=False,
-        allow_unicode=True,
-        default_flow_style=None,
-        width=10_000,
-    )
-    return render("note.md", front=front, note=note, updated=_latest(claims) or time.time())
+    front = "".join(head.property_line(name, value) for name, value in properties.items() if value is not None)
+    return render("note.md", front=front, note=note, updated=_latest(claims) or now)
 
 
 def updated_note(
@@ -51,7 +40,7 @@ def updated_note(
 ) -> tuple[str, FileState]:
     active = {claim.id: claim for claim in claims if claim.status == "active"}
     history = {claim.id: str(macros("lines.md").history(claim)) for claim in claims if claim.status == "superseded"}
-    document = parse(text)
+    document = parse(head.with_title_and_summary(text, note))
     struck = {b.id: b for b in document.blocks if b.id and b.id in active and b.section != HISTORY}  # and restored
     bullets = struck | bullets_by_claim(document, note, set())
     footnotes = Footnotes(document, note.shown, {id_: sources_of(c, evidence[id_]) for id_, c in active.items()})
@@ -67,8 +56,8 @@ def updated_note(
                 replacements[block.start] = links
             elif block.key not in generated:
                 replacements[block.start] = None
-    if (title := document.title) and heading_text(title) == note.shown.title != note.title:
-        replacements[title.start] = f"# {escaped(note.title)}"
+    misfiled = {id_ for id_, bullet in bullets.items() if _is_misfiled(document, bullet, active.get(id_))}
+    replacements |= {bullets.pop(claim_id).start: None for claim_id in misfiled}
     text = _replaced(document, replacements)
 
     for kind, section in SECTIONS.items():
@@ -79,15 +68,29 @@ def updated_note(
     text = _with_bullets(text, "History", fresh)
     if links and not note.shown.linked and f"\n{RELATED}" not in text:
         text = _with_paragraph(parse(text), [links], lambda _: False)
-    text = _dated(footnotes.appended_to(text), _latest(claims))
+    text = head.with_properties(footnotes.appended_to(text), note, _latest(claims))
     return text, replace(
         note.shown,
         claims={claim.id: wording_key(claim.text) for claim in active.values()},
         generated=generated,
         history=list(history),
-        title=note.title if not note.signature or (title and title.start in replacements) else note.shown.title,
+        kinds={
+            id_: KIND_OF_SECTION.get(bullets[id_].section, "") if id_ in bullets else c.kind
+            for id_, c in active.items()
+        },
+        title=property_key(note.title),
+        summary=head.summary_key(head.summary_line(note)) if document.title else 0,
+        tags=property_key(*note.tags),
+        project=property_key(note.project or ""),
         linked=note.shown.linked or bool(links),
     )
+
+
+def _is_misfiled(document: Document, bullet: Block, claim: Claim | None) -> bool:
+    """Its kind has changed, and nothing of the user's would be left behind if it moved to that section."""
+    if not claim or claim.pinned or document.is_customised(bullet):
+        return False
+    return KIND_OF_SECTION.get(bullet.section, claim.kind) != claim.kind and all(map(str.isdecimal, bullet.references))
 
 
 def _revised(bullet: Block, claim: Claim | None, footnotes: Footnotes) -> str | None:
@@ -150,12 +153,3 @@ def _with_paragraph(document: Document, paragraph: list[str], goes_before: Calla
 
 def _latest(claims: list[Claim]) -> float:
     return max((claim.ts or 0 for claim in claims), default=0)
-
-
-def _dated(text: str, ts: float) -> str:
-    """`updated` is the date of the latest evidence, not of the run."""
-    front = FRONT_MATTER.match(text)
-    if not front or not ts:
-        return text
-    head = re.sub(r"""(?m)^(updated: *["']?)(\d{4}-\d\d-\d\d)""", lambda m: m[1] + max(m[2], day(ts)), front[0])
-    return head + text[front.end() :]

@@ -41,7 +41,7 @@ def survey_notes(workspace: Workspace, known: list[Listing]) -> Survey:
     by_path = {note.path: note for note in known if note.signature}
     copies: defaultdict[str, list[Changed]] = defaultdict(list)
     unchanged = set()
-    for path in _markdown_files(workspace.root, survey):
+    for path in markdown_files(workspace.root, survey.blind_spots):
         expected = by_path.get(path)
         try:
             seen = signature(f"{workspace.root}/{path}")
@@ -110,9 +110,9 @@ def _cannot_read(path: object, error: Exception) -> str:
     return f"Cannot read {path}: {cause}."
 
 
-def _markdown_files(root: Path, survey: Survey) -> Iterator[str]:
+def markdown_files(root: Path, blind_spots: list[str]) -> Iterator[str]:
     def unreadable(error: OSError) -> None:
-        survey.blind_spots.append(_cannot_read(error.filename, error))
+        blind_spots.append(_cannot_read(error.filename, error))
 
     visited = set()
     if not root.exists():  # a dry run before the first real one
@@ -125,4 +125,4 @@ def _markdown_files(root: Path, survey: Survey) -> Iterator[str]:
             if name.lower().endswith((".md", ".markdown")):
                 yield name if prefix == "." else f"{prefix}/{name}"
             elif "." not in name and not Path(folder, name).exists():
-                survey.blind_spots.append(f"Cannot read {folder}/{name}: it links to nothing.")
+                blind_spots.append(f"Cannot read {folder}/{name}: it links to nothing.")
