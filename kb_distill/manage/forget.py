@@ -1,20 +1,27 @@
-"""`forget`: removes knowledge from the notes, the ledger and the caches, and keeps only hashes to bar its return."""
+"""`forget`: removes knowledge from everything that we wrote, and keeps only hashes to bar its return."""
 
-from typing import NamedTuple
+import re
+from collections import defaultdict
+from functools import partial
+from typing import NamedTuple, get_args
 
-import msgspec
+from msgspec.structs import replace
 
 from kb_distill.claims import decisions
 from kb_distill.claims.lookup import find_claim, find_note, find_observation, looks_like_id
 from kb_distill.errors import UsageError
 from kb_distill.filters.redact import blank
+from kb_distill.filters.secrets.known import fingerprint
+from kb_distill.filters.secrets.spans import Span, masked
+from kb_distill.filters.secrets.values import is_ordinary, looks_like_password
 from kb_distill.intake.chunks import take_in_captured
-from kb_distill.ledger import caches, claims, marks, notes, observations, statements
+from kb_distill.intake.scrubbing import scrub
+from kb_distill.ledger import caches, claims, entries, fixes, marks, notes, observations, statements, texts, withheld
 from kb_distill.ledger.database import Ledger, leave_no_trace
 from kb_distill.manage.review import changing
-from kb_distill.records.claims import Claim, Statement
+from kb_distill.records.claims import Claim, Statement, Status
+from kb_distill.records.observations import Observation
 from kb_distill.text.keys import folded, observation_id, text_key
-from kb_distill.text.terms import stems
 from kb_distill.vault.document import parse
 from kb_distill.vault.files import read_text
 from kb_distill.workspace import Workspace
@@ -27,59 +34,101 @@ class Plan(NamedTuple):
     claims: list[Claim]
     statements: list[Statement]
     observations: set[int]
-    phrases: list[str]  # folded
+    phrases: list[str]  # folded: those that the user gave, and the sentences that go
+    values: list[str]  # to be masked wherever they turn up later
 
 
 def plan(workspace: Workspace, targets: list[str]) -> Plan:
     """Each target is an id, a note's path, or words that the knowledge holds."""
-    db, claim_ids, named, phrases = workspace.db, set[str](), set[int](), list[str]()
+    db = workspace.db
     take_in_captured(workspace)
+    claim_ids, named, given = _resolve(workspace, targets)
+    phrases = list(map(folded, given))
+    said, every = statements.every(db), claims.with_status(db, *get_args(Status))
+    claim_ids |= {s.claim for s in said if s.claim and (s.observation in named or _holds(s.text, phrases))}
+    claim_ids |= {claim.id for claim in every if _holds(claim.text, phrases)}
+    doomed = [claim for claim in every if claim.id in claim_ids or claim.merged_into in claim_ids]
+    claim_ids = {claim.id for claim in doomed}
+    evidence = [s for s in said if s.claim in claim_ids or _holds(s.text, phrases)]
+    sentences = {claim.text for claim in doomed} | {statement.text for statement in evidence}
+    # With no phrase given, any password in what goes may be the reason.
+    words = [] if given else [word.strip(".,;:()\"'`") for sentence in sentences for word in sentence.split()]
+    values = [*given, *filter(looks_like_password, words)]
+    phrases += sorted({folded(text) for text in sentences if len(text) >= LEAST_SENTENCE and not _holds(text, phrases)})
+    phrases += sorted(set(map(folded, values)) - set(phrases))
+    for _, _, batch in observations.batches(db):
+        named |= {observation.id for observation in batch if _holds(_text_of(observation), phrases)}
+    named |= {statement.observation for statement in evidence}
+    return Plan(doomed, evidence, named, phrases, [value for value in values if not is_ordinary(value)])
+
+
+def _resolve(workspace: Workspace, targets: list[str]) -> tuple[set[str], set[int], list[str]]:
+    """The claims, the observations and the phrases that they name."""
+    claim_ids: set[str] = set()
+    named: set[int] = set()
+    phrases = []
     for target in targets:
         if claim := find_claim(workspace, target):
             claim_ids.add(claim.id)
         elif note := find_note(workspace, target):
-            claim_ids |= {claim.id for claim in claims.in_note(db, note.id)}
+            claim_ids |= {claim.id for claim in claims.in_note(workspace.db, note.id)}
         elif observation := find_observation(workspace, target):
             named.add(observation.id)
         elif looks_like_id(target) or len(folded(target)) < LEAST_PHRASE:
             raise UsageError(f"{target!r} is neither a known id nor a phrase of {LEAST_PHRASE} characters or more.")
         else:
-            phrases.append(folded(target))
-    said, every = statements.every(db), claims.with_status(db, "active", "review", "weak", "superseded", "rejected")
-    claim_ids |= {s.claim or "" for s in said if s.observation in named or _holds(s.text, phrases)}
-    doomed = [claim for claim in every if claim.id in claim_ids or _holds(claim.text, phrases)]
-    claim_ids = {claim.id for claim in doomed}
-    evidence = [s for s in said if s.claim in claim_ids or _holds(s.text, phrases)]
-    texts = {folded(text) for text in (*(claim.text for claim in doomed), *(s.text for s in evidence))}
-    phrases += sorted(text for text in texts if len(text) >= LEAST_SENTENCE and not _holds(text, phrases))
-    for _, _, batch in observations.batches(db):
-        named |= {
-            o.id
-            for o in batch
-            if _holds(f"{o.content}\n{o.topic or ''}\n{o.command or ''}\n{' '.join(o.tags)}", phrases)
-        }
-    return Plan(doomed, evidence, named | {statement.observation for statement in evidence}, phrases)
+            phrases.append(target.strip())
+    return claim_ids, named, phrases
+
+
+def _text_of(observation: Observation) -> str:
+    fields = (observation.content, observation.topic, observation.command, observation.fixed_by, *observation.tags)
+    return "\n".join(filter(None, fields))
 
 
 def _holds(text: str, phrases: list[str]) -> bool:
-    return bool(phrases) and any(map(folded(text).__contains__, phrases))
+    plain = folded(text)
+    return any(phrase in plain for phrase in phrases)
+
+
+def _occurrences(phrases: list[str], text: str) -> list[Span]:
+    """In any case and markup, and with their words joined as in a file name."""
+    plain = re.sub("[_-]", " ", folded(text))
+    spans = []
+    for phrase in phrases:
+        if (spaced := re.sub("[_-]", " ", phrase)) in plain:
+            pattern = r"[`*\\]*+".join(r"[\s_-]+" if letter == " " else re.escape(letter) for letter in spaced)
+            # Folding can change a word's length, as of ß. Then the whole text goes.
+            spans += [found.span() for found in re.finditer(pattern, text, re.IGNORECASE)] or [(0, len(text))]
+    return spans
+
+
+def is_empty(db: Ledger, doomed: Plan) -> bool:
+    if doomed.claims or doomed.observations:
+        return False
+    return not texts.would_change(db, lambda text: masked(text, _occurrences(doomed.phrases, text)))
 
 
 def forget(workspace: Workspace, doomed: Plan) -> None:
-    db, homes = workspace.db, {claim.note for claim in doomed.claims}
+    db = workspace.db
+    claim_ids = [claim.id for claim in doomed.claims]
+    lost = _lost_by_note(db, doomed)
     with changing(workspace):
         keys = [*(s.key for s in doomed.statements), *(text_key(claim.text) for claim in doomed.claims)]
         marks.save(db, [*keys, *doomed.observations], marks.FORGOTTEN)
-        decisions.keep_history_retired(db, [claim.id for claim in doomed.claims])
+        withheld.add(db, filter(None, map(fingerprint, doomed.values)))
+        decisions.keep_history_retired(db, claim_ids)
         statements.delete(db, doomed.statements)
-        claims.delete(db, [claim.id for claim in doomed.claims])
+        claims.delete(db, claim_ids)
+        entries.delete(db, doomed.observations)
+        fixes.delete(db, doomed.observations)
         _blank_observations(workspace, doomed)
-        for phrase in doomed.phrases:
-            claims.drop_events_mentioning(db, phrase)
-        _dissolve_misnamed(db, homes)
+        _drop_summaries(db, set(lost), set(claim_ids))
         caches.drop_unused(db)
     with changing(workspace):
-        _remove_shells(workspace, homes)
+        _remove_shells(workspace, set(lost))
+        scrub(workspace, partial(_occurrences, doomed.phrases), lost)
+        texts.compact_indexes(db)
     leave_no_trace(db, workspace.settings.private_folder)
 
 
@@ -88,57 +137,61 @@ def forget_turned_private(workspace: Workspace, turned: set[int]) -> None:
     workspace.warnings.append(f"Forgot {len(turned)} observation(s) that their log now marks as private.")
 
 
-def is_empty(db: Ledger, doomed: Plan) -> bool:
-    former_wordings = any(claims.mentioned_in_events(db, phrase) for phrase in doomed.phrases)
-    return not (doomed.claims or doomed.observations or former_wordings)
-
-
 def leftovers(workspace: Workspace, doomed: Plan) -> list[str]:
     files = (path for path in sorted(workspace.root.rglob("*.md")) if path.is_file())
     holding = (path for path in files if _holds(path.read_text("utf-8", errors="replace"), doomed.phrases))
     return [f"{path} still mentions it, in text that is yours to change." for path in holding]
 
 
+def _lost_by_note(db: Ledger, doomed: Plan) -> dict[str, str]:
+    """All the words from which each note may have got its title and tags."""
+    lost: defaultdict[str, list[str]] = defaultdict(list)
+    evidence = statements.evidence(db, [claim.id for claim in doomed.claims])
+    for claim in doomed.claims:
+        if claim.note:
+            lost[claim.note] += [claim.text, *(f"{s.text} {s.topic or ''} {s.tags}" for s in evidence[claim.id])]
+    return {note: "\n".join(said) for note, said in lost.items()}
+
+
 def _blank_observations(workspace: Workspace, doomed: Plan) -> None:
-    db, captured = workspace.db, set()
+    db = workspace.db
+    refs: set[str | None] = set()
     for batch, _, stored in observations.batches(db):
         if hit := [observation for observation in stored if observation.id in doomed.observations]:
-            captured |= {observation.ref for observation in hit}
             for observation in hit:
+                refs.add(observation.ref)
                 blank(observation)
             observations.replace_bodies(db, batch, stored)
     observations.mark_noise(db, doomed.observations, marks.FORGOTTEN)
     survivors = statements.of_observations(db, doomed.observations)
-    statements.save(db, [msgspec.structs.replace(statement, topic=None, tags="") for statement in survivors])
+    statements.save(db, [replace(statement, topic=None, tags="") for statement in survivors])
     observations.settle_fates(db, [statement.claim for statement in survivors if statement.claim])
     if workspace.settings.capture_log.exists():
-        _blank_captured(workspace, [ref for ref in captured if ref], doomed.phrases)
+        _blank_captured(workspace, refs - {None})
 
 
-def _blank_captured(workspace: Workspace, refs: list[str], phrases: list[str]) -> None:
+def _blank_captured(workspace: Workspace, refs: set[str | None]) -> None:
     """Lines are overwritten with spaces where they stand, since hooks may be appending."""
     with workspace.settings.capture_log.open("r+b") as log:
         while line := log.readline():
-            text = line.decode(errors="replace").replace("\\n", " ").replace('\\"', '"')
-            if any(f'"id":"{ref}"' in text for ref in refs) or _holds(text, phrases):
+            ref = re.match(r'\{"id":"([^"]*)"', line.decode(errors="replace"))
+            if ref and ref[1] in refs:
                 log.seek(-len(line), 1)
                 log.write(b" " * (len(line) - 1) + b"\n")
 
 
-def _dissolve_misnamed(db: Ledger, homes: set[str | None]) -> None:
-    """A note named after what is forgotten goes too, and its other claims find a new one."""
-    for note in notes.by_id(db, homes).values():
-        left = claims.in_note(db, note.id)
-        words = {item for claim in left for item in stems(claim.text)}
-        if not note.touched and not words.issuperset(stems(f"{note.title} {' '.join(note.tags)}")):
-            for claim in left:
-                claim.note = None
-            claims.save(db, left)
+def _drop_summaries(db: Ledger, note_ids: set[str], claim_ids: set[str]) -> None:
+    """A summary says it in other words, which no search for the text would find."""
+    homes = notes.by_id(db, note_ids).values()
+    for note in homes:
+        note.summary = [sentence for sentence in note.summary if claim_ids.isdisjoint(sentence.claims)]
+    notes.save(db, homes)
 
 
-def _remove_shells(workspace: Workspace, homes: set[str | None]) -> None:
-    for note in notes.by_id(workspace.db, homes - workspace.held).values():
+def _remove_shells(workspace: Workspace, note_ids: set[str]) -> None:
+    for note in notes.by_id(workspace.db, note_ids - workspace.held).values():
         path = workspace.root / note.path
-        if all(block.heading or block.raw.startswith("Related:") for block in parse(read_text(path)).blocks):
+        blocks = parse(read_text(path)).blocks
+        if all(block.heading or block.raw.startswith("Related:") for block in blocks):
             path.unlink()
             notes.delete(workspace.db, [note.id])

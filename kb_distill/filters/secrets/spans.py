@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Iterable
 
 MASK = "[redacted]"
+UNSPACED = "\u0e00-\u0e7f\u3000-\u9fff\uac00-\ud7af\uff00-\uffef"  # scripts that leave no space around a value
 Span = tuple[int, int]
 Finder = Callable[[str], list[Span]]
 

@@ -1,0 +1,54 @@
+"""Values that were redacted or forgotten before, found again by their fingerprints."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable
+from zlib import crc32
+
+from kb_distill.filters.secrets.spans import Span, lowered, masked
+from kb_distill.records.secrets import Fingerprint
+from kb_distill.text.keys import digest
+
+WORD = re.compile(r"[a-z0-9]+|[^\W_]")  # beyond ASCII each letter counts as one, as some scripts have no spaces
+
+
+def _anchor(word: str) -> int:
+    """Too short to say what the word is."""
+    return crc32(word.encode()) & 0xFFFF
+
+
+def fingerprint(value: str) -> Fingerprint | None:
+    value = lowered(value).rstrip("!.")  # the sentence's, as likely as the password's
+    longest = max(WORD.finditer(value), key=lambda word: len(word[0]), default=None)
+    if not longest:
+        return None
+    return Fingerprint(digest(value), len(value), _anchor(longest[0]), longest.start())
+
+
+class Known:
+    def __init__(self, fingerprints: Iterable[Fingerprint]) -> None:
+        self.by_anchor: defaultdict[int, set[Fingerprint]] = defaultdict(set)
+        for known in fingerprints:
+            self.by_anchor[known.anchor].add(known)
+        self.seen: set[str] = set()
+        self.anchors: set[str] = set()  # those of the words seen that may belong to a known value
+
+    def find(self, text: str) -> list[Span]:
+        if not self.by_anchor:
+            return []
+        lower = lowered(text)
+        words = set(WORD.findall(lower))
+        self.anchors.update(word for word in words - self.seen if _anchor(word) in self.by_anchor)
+        self.seen |= words
+        if self.anchors.isdisjoint(words):
+            return []
+        spans = []
+        for word in WORD.finditer(lower):
+            for known in self.by_anchor[_anchor(word[0])] if word[0] in self.anchors else ():
+                start = word.start() - known.offset
+                if start >= 0 and digest(lower[start : start + known.length]) == known.digest:
+                    spans.append((start, start + known.length))
+        return spans
+
+    def mask(self, text: str) -> str:
+        return masked(text, self.find(text))

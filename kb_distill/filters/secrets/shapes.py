@@ -1,0 +1,89 @@
+"""Secrets that are known by their own shape, wherever they stand."""
+
+import re
+from collections.abc import Iterator
+
+from kb_distill.filters.secrets.spans import Span
+from kb_distill.filters.secrets.values import is_base64, is_placeholder, is_random, is_random_mixed_case
+
+# How vendors' tokens begin, most of them as the rules of gitleaks (MIT licence) record it. A long token in mixed case
+# needs no entry here.
+VENDOR_PREFIXES = """
+    sk- sk_ rk_live_ rk_test_ whsec_ ghp_ gho_ ghu_ ghs_ ghr_ github_pat_ glpat- gldt- glrt- glptt- gloas- glsa_ glc_
+    hf_ api_org_ npm_ pypi- rubygems_ CLOJARS_ xoxa- xoxb- xoxe- xoxp- xoxr- xoxs- xapp- AIza ya29. GOCSPX- SG. key-
+    xkeysib- shpat_ shpca_ shppa_ shpss_ shippo_ dop_v1_ doo_v1_ dor_v1_ dp.pt. dp.st. dapi dt0c01. lin_api_ ntn_
+    secret_ gsk_ xai- pplx- r8_ hvs. hvb. sbp_ sb_secret_ sq0atp- sq0csp- tskey- dckr_pat_ sgp_ sgamp_ sntryu_ pul-
+    pnu_ rdme_ PMAK- HRKU- NRAK- FLWSECK AGE-SECRET-KEY- LTAI p8e- pscale_ fo1_ sha256~ A3- API- eyJ
+""".split()
+VENDOR = re.compile(
+    rf"(?<![\w-])(?:{'|'.join(map(re.escape, VENDOR_PREFIXES))})([\w-]{{12,}}+(?:\.[\w-]{{6,}}+)*+)", re.A
+)
+FIXED_SHAPES = re.compile(
+    r"""\b(?:AKIA|ASIA|ABIA|ACCA)[A-Z0-9]{12,20}\b          # an AWS key id
+    |\bSK[0-9a-f]{32}\b|\b[0-9a-f]{32}-us\d\d?\b            # Twilio, Mailchimp
+    |(?<!\d)\d{8,10}:[A-Z][\w-]{30,40}+                     # a Telegram bot
+    |\b[a-z]{2,12}[_-](?:live|test|prod|key|sk|pat|tok|token|secret|api)[_-](?=[a-z]*+\d)[a-z0-9]{20,}+  # any vendor
+    |(?<=/v\d/)[0-9a-f]{32}\b                               # a key as the path of an API""",
+    re.VERBOSE | re.ASCII,
+)
+
+LONG_RUN = re.compile(r"(?<![\w+/.~:-])[\w+/.~:-]{16,}+=*+", re.ASCII)
+RANDOM_PART = re.compile(r"(?<![A-Za-z0-9])[A-Za-z0-9]{20,}+")
+# Public names that are just as random: of API objects, of content, of documents and of public keys.
+PUBLIC = re.compile(
+    r"""(?:^|[/:])(?:(?:srv)?toolu|msg|req|call|resp|rs|fc|chatcmpl|run|asst|thread|file|org|proj|user|acct|cus|sub|prod
+        |price|pi|ch|evt|in|pm|dpl|prj|team|session|pk|PR|I|IC|PRRT|PRRC|R)[_-]
+    |^[a-z]+_01|^sha\d+[-:]|^SHA256:|^h1:|^0x[0-9a-fA-F]{40}$|(?:^|/)(?:Qm|12D3Koo)|^AAAA[BCE]|^MII|^pub
+    |/(?:d|folders|channel|status|artifacts?|share|assets|chunks|node_modules|tmp|T)/""",
+    re.VERBOSE,
+)
+LABELLED_PUBLIC = re.compile(
+    r"""(?:(?:\b|_)(?i:ids?|uuid|hash|sha\d*|digest|checksum|commit|revision|fingerprint|etag|cid|address|nonce
+        |public[ _-]?key|pubkey)|[a-z](?:Id|ID|Hash))(?:[ ]is|[ ]was)?\W{1,5}$|base64,$""",
+    re.VERBOSE,
+)
+
+# A header counts only with key material after it. The lines of that may be indented, or joined by an escaped newline.
+PRIVATE_KEY = re.compile(
+    r"""-----BEGIN[ A-Z0-9]{0,30}PRIVATE[ ]KEY[ A-Z]{0,9}-----
+    (?:(?:\s|\\[rn]){1,40}+(?:Proc-Type|DEK-Info|Version|Comment):[^\n\\]{0,100}+){0,4}+
+    (?:(?:[\s>"'+,]|\\[rn]){0,40}+[A-Za-z0-9+/=]{16,}+)++
+    (?:[\sA-Za-z0-9+/=\\>"',]{0,100}+-----END[ A-Z0-9]{0,50}-----)?""",
+    re.VERBOSE,
+)
+
+
+def by_shape(text: str) -> Iterator[Span]:
+    if "PRIVATE KEY" in text:
+        yield from (key.span() for key in PRIVATE_KEY.finditer(text))
+    for run in LONG_RUN.finditer(text):
+        if re.search(r"\d|[A-Z][a-z]?[A-Z]|[a-z]{20}", run[0]):
+            yield from _within(text, run)
+
+
+def is_labelled_public(text: str, start: int) -> bool:
+    """The words before it say that it is a hash or an id."""
+    return bool(LABELLED_PUBLIC.search(text[max(0, start - 22) : start]))
+
+
+def _within(text: str, run: re.Match[str]) -> Iterator[Span]:
+    start, end = run.span()
+    yield from (found.span() for found in FIXED_SHAPES.finditer(text, start, end))
+    for found in VENDOR.finditer(text, start, end):
+        if _is_token_body(found[1]):
+            yield found.span()
+    if PUBLIC.search(run[0]) or is_labelled_public(text, start):
+        return
+    if is_base64(run[0]):
+        yield start, end
+        return
+    for segment in re.finditer(r"[\w+.~-]+=*", run[0]):  # of a path or a URL
+        is_file = re.search(r"\.[a-z]{2,4}\.?$", segment[0])
+        if not is_file and any(map(is_random_mixed_case, RANDOM_PART.findall(segment[0]))):
+            yield start + segment.start(), start + segment.start() + len(segment[0].rstrip("."))
+
+
+def _is_token_body(body: str) -> bool:
+    """Identifiers and examples begin as tokens do, too."""
+    is_unbroken = re.search(r"[A-Za-z0-9]{20}", body)
+    return not is_placeholder(body) and bool(is_unbroken or (is_random(body) and len(body.rpartition("-")[2]) > 3))

@@ -1,0 +1,65 @@
+"""Ordinary words: pyspellchecker's lists, and the words of programming that they lack."""
+
+import re
+from functools import cache
+from importlib.util import find_spec
+from pathlib import Path
+
+import msgspec
+
+LANGUAGES = frozenset("en de es fr it nl pt".split())
+EVERYDAY = 150_000  # a count in the English list: "here", "set" and "gone" are above it, and few nouns are
+
+# Among them the products whose own name is their usual password in development.
+JARGON = frozenset(
+    """admin administrator api app args async auth autofill backend bool boolean changeme cli cmd config creds csrf
+    ctx db dev dict dotenv enum env frontend func hardcoded hasher hex hostname html http https init int json jwt
+    keychain keyring keystore kwargs localhost localstorage lookup metadata middleware namespace nil nullable oauth
+    oidc param params passwordless plaintext cleartext prod readonly regex repo req res runtime saml sdk sql src ssh
+    sso stderr stdin stdout str struct sudo tls tmp todo toml totp ui undefined unencrypted unhashed unset untracked
+    uri url utf uuid util utils var varchar vec webhook whitespace xml yaml gitignored
+    airflow ansible argocd aws azure bitwarden cassandra clickhouse cloudflare couchdb django docker elastic
+    elasticsearch firebase gcp gitea github gitlab grafana influxdb jenkins kafka keepass keycloak kibana kubernetes
+    lastpass ldap linux localstack mariadb minio minioadmin mongo mongodb mssql mysql neo4j nextcloud nginx npm okta
+    openai pgadmin postgis postgres postgresql rabbitmq redis sqlite supabase terraform ubuntu vercel wordpress
+    argon bcrypt scrypt pbkdf hmac hkdf sha md aes rsa ecdsa ecdh ecies gcm cbc ctr chacha xchacha poly secp ed hs rs
+    es ps pkcs pem der base blake crc fido webauthn ipv uint""".split()
+)
+
+# Words that join a sentence up. A passphrase has none of them.
+GRAMMAR = frozenset(
+    """a an the and or but not no if so as at by for from in into of on to via with without is are was were be been
+    has have had it its this that than then when must should can may will never always only still now also""".split()
+)
+PARTS = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+")  # of camelCase, snake_case and the like
+
+
+@cache
+def _counts(language: str) -> dict[str, int]:
+    """Read directly, since the library's own loader takes several times as long, and a hook may be waiting."""
+    import gzip
+
+    package = find_spec("spellchecker")
+    assert package
+    packed = Path(package.origin or "").with_name("resources") / f"{language}.json.gz"
+    return msgspec.json.decode(gzip.decompress(packed.read_bytes()), type=dict[str, int])
+
+
+def is_word(text: str, language: str = "en") -> bool:
+    """English counts in every language. Where we have no list, so does any word in lower case."""
+    word = text.lower()
+    if word in GRAMMAR or word in JARGON or word in _counts("en"):
+        return True
+    if language in LANGUAGES:
+        return word in _counts(language)
+    return text.isalpha() and (text.islower() or not text.isascii())
+
+
+def describes(text: str) -> bool:
+    """Whether an English word can say something about a password, as "insecure" and "expired" do and a noun cannot."""
+    word, counts = text.lower(), _counts("en")
+    if word in JARGON or word in GRAMMAR or counts.get(word, 0) >= EVERYDAY:
+        return True
+    stem = re.sub("y$", "i", word)
+    is_adjective = f"{stem}ly" in counts or f"{stem}ness" in counts
+    return is_adjective or word.endswith(("ed", "ing", "ble", "ly", "en", "ive", "ic", "al", "less", "ory", "where"))
