@@ -9,10 +9,11 @@ from kb_distill.records.claims import WEAK, Judged, Statement
 from kb_distill.records.observations import SPEAKERS, Observation
 from kb_distill.settings import Settings
 from kb_distill.text.controls import one_line
+from kb_distill.text.doubts import is_offer, is_unsettled, leans_back
 from kb_distill.text.keys import text_key
 from kb_distill.text.passages import Passage, passages
 from kb_distill.text.terms import stems, words
-from kb_distill.text.wording import is_unsettled, leans_back, without_header
+from kb_distill.text.wording import without_header
 
 if TYPE_CHECKING:
     from kb_distill.models.signal import Reading
@@ -111,7 +112,8 @@ def _statements(item: Judged, keep_all: bool) -> Iterator[tuple[str, "Reading"]]
             elif reading.chance < WEAK:
                 yield text, reading
             elif _may_be_knowledge(text, observation):
-                doubted = leans_back(text) or is_unsettled(text, passage.heading, observation.source == "turn")
+                doubted = leans_back(text) or is_unsettled(text, passage.heading)
+                doubted = doubted or (observation.source == "turn" and is_offer(text))
                 yield text, reading._replace(chance=min(reading.chance, DOUBTED)) if doubted else reading
 
 

@@ -1,5 +1,6 @@
 """The signal model, a cascade: n-grams reject most passages, and a fine-tuned encoder reads the rest."""
 
+from collections.abc import Sequence
 from functools import lru_cache
 from typing import NamedTuple, get_args
 
@@ -54,6 +55,13 @@ def blend_inputs(first: Floats, second: Floats, source: str, passage: Passage) -
     foreign = np.array([len(sentence.encode()) > 1.4 * len(sentence) for sentence in passage.sentences])
     priors = [np.full(len(first), source == name) for name in get_args(Source)]
     return np.column_stack([first, second, first * foreign, second * foreign, foreign, *priors])
+
+
+def likelihoods(source: str, sentences: Sequence[str]) -> list[float]:
+    """The chance that each is signal, by the n-grams alone: cheap enough for every sentence of a log."""
+    model = signal_model()
+    rows = hashed_features(source, Passage("", tuple(sentence.strip() or "." for sentence in sentences)))
+    return [float(sigmoid(model.ngrams[row].sum() / len(row) ** 0.5 + model.bias)) for row in rows]
 
 
 @loaded_once

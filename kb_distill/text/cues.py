@@ -14,14 +14,16 @@ STANDING = _any_of(
     r"""always never from\snow\son going\sforward immer nie niemals ab\s(?:jetzt|sofort) sempre mai d['’]ora\sin\spoi
     siempre nunca jamás a\spartir\sde\s(?:ahora|agora) toujours jamais désormais altijd nooit zawsze nigdy vždy nikdy
     alltid aldrig всегда никогда завжди ніколи asla daima her\szaman luôn không\sbao\sgiờ selalu""",
-    "必ず 常に 絶対に 今後は 禁止 항상 반드시 절대 앞으로는 금지 始终 始終 总是 總是 永远 永遠 一律 务必 務必 以后都 以後都",
+    """必ず 常に 絶対に 今後は 禁止 항상 반드시 절대 앞으로는 금지
+    始终 始終 总是 總是 永远 永遠 一律 务必 務必 以后都 以後都""",
 )
 # An order of any kind.
 DIRECTIVE = _any_of(
     r"""must shall should do\snot don['’]t avoid prefer only ensure ^use ^keep ^no ^run ^write ^follow
     muss müssen darf dürfen soll\w* keine?n? nur vermeide\w* verwende\w* nutze\w* deve devi devono non evita\w* usa\w*
     solo debe[ns]? não doit doivent évite\w* utilise\w* долж\w+ нельзя используй\w*""",
-    "こと。?$ ください しない べき する。?$ 해야 하세요 마세요 말\\s것 할\\s것 한다 않는다 하지\\s마 必须 必須 不要 不得 应该 應該 使用",
+    r"""こと。?$ ください しない べき する。?$ 해야 하세요 마세요 말\s것 할\s것 한다 않는다 하지\s마
+    必须 必須 不要 不得 应该 應該 使用""",
 )
 # The person hands over a text as their own instructions.
 ADOPTING = _any_of(
@@ -62,5 +64,6 @@ EVERYWHERE = _any_of(
     (?:tutti\si|ogni)\s(?:miei\s|nostri\s)?(?:progett[oi]|repo\w*)
     (?:todos\s(?:los|mis|os|os\smeus)|cualquier|qualquer)\s(?:proyectos?|projetos?|repo\w*)
     tous\s(?:les|mes|nos)\s(?:projets|dépôts) (?:всех|любом|каждом)\s(?:моих\s)?(?:проект|репозитори)\w+""",
-    "(?:すべての|全ての|どの|全)(?:プロジェクト|リポジトリ) 모든\\s?(?:프로젝트|저장소|레포) (?:所有|任何|每个|每個)的?(?:项目|專案|仓库)",
+    r"""(?:すべての|全ての|どの|全)(?:プロジェクト|リポジトリ) 모든\s?(?:프로젝트|저장소|레포)
+    (?:所有|任何|每个|每個)的?(?:项目|專案|仓库)""",
 )

@@ -3,50 +3,28 @@
 import re
 
 from kb_distill.text.dates import day
-from kb_distill.text.lexicon import capitalised, lexicon
-from kb_distill.text.vocabulary import RELATIVE_TIME
+from kb_distill.text.dictionary import word_counts
 
-CHATTER = (
-    r"(?:ok(?:ay)?|yes|yeah|yep|no|nope|oh|ah|ugh|hey|well|right|actually|look|remember|noted|understood|got it|again"
-    r"|one more thing|for the record|for future reference|for next time|just so you know|note to self|important(?:ly)?"
-    r"|(?:side |a )?note|reminder|worth (?:knowing|noting|remembering)|as a rule|in general|however)(?:[,:!.]| [-—–])"
-    r"|\(\d{1,2}\)|(?:and|but|also|btw|fyi|psa|heads[ -]up|by the way|please|pls|so(?! (?:that|far|long))),?:?"
-    r"|(?:remember|note|keep in mind|be aware|it turns out|turns out) that|(?:it )?turn(?:s|ed) out(?! to)"
-    r"|\[?(?:learned|lesson(?: learned)?|gotcha|decision|discovery|finding|fact|pattern|preference|why|what)[:\]]"
+# A word such as "PSA" or "note" may be the sentence's own subject, so it is chatter only if it is set off.
+SET_OFF = (
+    r"(?:ok(?:ay)?|yes|yeah|yep|no(?!\. \d)|nope|oh|ah|ugh|hey|well|right|actually|look|remember|noted|understood"
+    r"|got it|again|one more thing|for the record|for future reference|for next time|just so you know|note to self"
+    r"|important(?:ly)?|(?:side |a )?note|reminder|worth (?:knowing|noting|remembering)|as a rule|in general|however"
+    r"|btw|fyi|psa|heads[ -]up|so)(?:[,:!.]| [-—–])"
 )
-LEAD_IN = re.compile(rf"(?i)^(?:(?:{CHATTER}) +)+")
-SIGN_OFF = re.compile(r"(?i)(?:,? (?:btw|fyi|pls|lol)|, (?:please|thanks|thx|ok|remember))[.!?]*$")
-OPENING_PRONOUN = re.compile(
-    r"(?i)(?:this|that|it|these|those|they) (?:\w+ly |also )?(?!turns|looks|seems|takes|was \w+ed that)(\w+)"
-)
+BEFORE_A_CLAUSE = r"(?:btw|fyi|psa|heads[ -]up|so)(?= (?:the|we|i|you|our|my|always|never|don'?t|do|please|use|if)\b)"
+CONNECTIVE = r"(?-i:[Aa]nd|[Bb]ut|[Aa]lso(?! known)|btw|fyi)[,:]?|(?:by the way|please|pls)[,:]?"
+THAT_CLAUSE = r"(?:remember|note|keep in mind|be aware|it turns out|turns out) that|(?:it )?turn(?:s|ed) out(?! to)"
+FIELD = "learned|lesson(?: learned)?|gotcha|decision|discovery|finding|fact|pattern|preference|why|what"
+LABEL = rf"\(\d\d?\)|\[?(?:{FIELD})[:\]]"
+CHATTER = re.compile(rf"(?i)^(?:(?:{SET_OFF}|{BEFORE_A_CLAUSE}|{CONNECTIVE}|{THAT_CLAUSE}|{LABEL}) +)+")
+SIGN_OFF = re.compile(r"(?i)(?:,? (?-i:btw|fyi|pls|lol)|, (?:please|thanks|thx|ok|remember))[.!?]*$")
 MESSAGE_HEADER = re.compile(r"^[A-Z][a-z]+(?:ed|ent|ote) [^.]{0,80}?: +(?=\S)")
-
-# Forms that are hardly ever knowledge, however firm their words.
-UNSETTLED = re.compile(
-    r"^(?:[✓✔✅❌✗⚠☐☑—]|(?i:or|(?:can|could|would|will) you) )|\?$"
-    r"|^(?:GIVEN|WHEN|THEN|AND) "  # one step of a scenario
-    r"|^[A-Z][a-z]{3,}é (?!que)[a-z`]"  # "Implementé el ...": work done, which the models miss in Spanish
+RELATIVE_TIME = re.compile(
+    r"(?i)\b(?:yesterday|today|tonight|tomorrow|(?:last|next|this) (?:week|month|year|night|sprint|quarter))\b"
 )
-HAND_OVER = re.compile(r"(?i)\b(?:let me know|tell me|say the word|want me to|please|I can|we can also)\b")
-PROPOSALS = re.compile(r"(?i)^(?:next steps?|suggestions?|blocked|todo|open questions?)\b|^option \w\b|options:?$")
-
-
-def is_unsettled(sentence: str, heading: str, by_agent: bool) -> bool:
-    """Whether it is a question, a step or check, an alternative, a proposal, or the agent's offer or report."""
-    return bool(UNSETTLED.search(sentence) or PROPOSALS.search(heading) or (by_agent and HAND_OVER.search(sentence)))
-
-
-def leans_back(sentence: str) -> bool:
-    """Whether it opens like "This ensures ...", which says nothing without the sentence before."""
-    found = OPENING_PRONOUN.match(sentence)
-    if not found:
-        return False
-    is_copula = found[1] in ("is", "was", "are", "were")
-    return (
-        sentence[:2].lower() != "it"
-        if is_copula
-        else found[1].endswith("s") and lexicon().nouns.get(found[1], 0) < 0.15
-    )
+# Commands that are English words too. Like any word that the dictionary lacks, they keep their small letter.
+COMMANDS = frozenset("bash black bun cargo cat curl git helm less node pip poetry ruff tar yarn".split())
 
 
 def without_header(message: str) -> str:
@@ -55,11 +33,20 @@ def without_header(message: str) -> str:
 
 
 def without_chatter(sentence: str) -> str:
-    return SIGN_OFF.sub("", LEAD_IN.sub("", sentence)).rstrip(" ,;:—") or sentence
+    return SIGN_OFF.sub("", CHATTER.sub("", sentence)).rstrip(" ,;:—") or sentence
 
 
 def tidy(sentence: str, ts: float | None) -> str:
-    text = capitalised(without_chatter(sentence))
-    if ts is not None and re.search(RELATIVE_TIME, text.lower()):
+    text = _capitalised(without_chatter(sentence))
+    if ts is not None and RELATIVE_TIME.search(text):
         return f"{text.rstrip('.')} (said on {day(ts)})."
-    return f"{text}." if text[-1].isascii() and (text[-1].isalnum() or text[-1] in "`)%") else text
+    lacks_full_stop = text[-1].isascii() and (text[-1].isalnum() or text[-1] in "`)%")
+    return f"{text}." if lacks_full_stop else text
+
+
+def _capitalised(text: str) -> str:
+    first = text.partition(" ")[0].rstrip(",")
+    if not first.islower() or first in COMMANDS:
+        return text
+    is_word = first in word_counts("en") or first == "dont"
+    return text[0].upper() + text[1:] if is_word else text
