@@ -2,7 +2,7 @@ import json
 import re
 
 import pytest
-from conftest import CENTS, FRIDAY, invoke, said
+from conftest import CENTS, CURATED, FRIDAY, invoke, said
 
 
 @pytest.mark.parametrize("records", [[], [said(CENTS)], [said(CENTS), said(FRIDAY, 40), said("ok", 41, "prompt")]])
@@ -11,8 +11,31 @@ def test_the_report_and_its_page(kb, records):
     report = json.loads(kb("report", "--json", "--html", kb.folder / "page.html").out)
     assert sum(period["read"] for period in report["trend"]) == report["read"] == len(records)
     page = (kb.folder / "page.html").read_text()
-    assert page.count('class="c0"><title>') == len(kb.claims())
-    assert not re.search(r"src=|href=|<script", page)
+    assert all(f'id="{claim["id"]}"' in page for claim in kb.claims())
+    assert not re.search(r'src=|href="[^#]|<script', page)
+    assert set(re.findall(r'href="#([^"]+)"', page)) <= set(re.findall(r'id="([^"]+)"', page))
+
+
+def test_the_users_words_stay_text_on_the_page(kb):
+    hostile = '<script>alert(1)</script> `<b onclick="x">` is {{ banned }} in templates.'
+    kb.run(said(hostile, project='<i>"shop', tool="<u>"), options=CURATED)
+    kb("report", "--html", kb.folder / "page.html")
+    page = (kb.folder / "page.html").read_text()
+    assert not re.search("<script|<b onclick|<i>|<u>", page)
+    assert "<code>&lt;b onclick=&#34;x&#34;&gt;</code> is {{ banned }}" in page
+
+
+def test_a_rule_that_had_to_be_repeated_is_listed(kb):
+    kb.run(said(FRIDAY, 2, "prompt", session="a"))
+    assert json.loads(kb("report", "--json").out)["broken_rules"] == []
+    kb.run(said(FRIDAY, 9, "prompt", session="b"), said("Why is the logo blurry?", 10, "prompt", session="c"))
+    report = json.loads(kb("report", "--json", "--html", kb.folder / "page.html").out)
+    assert [(rule["text"], rule["repeated"], rule["last"]) for rule in report["broken_rules"]] == [
+        (FRIDAY, 1, "2026-03-09")
+    ]
+    assert report["repeats"] == [{"start": "2026-03-09", "conversations": 2, "repeats": 1, "per_conversation": 0.5}]
+    assert f"{FRIDAY} (1 time, last on 2026-03-09)" in kb("report").out
+    assert "Did it hold?" in (kb.folder / "page.html").read_text()
 
 
 def tool(name, **fields):

@@ -15,7 +15,7 @@ from kb_distill.errors import UsageError
 def report(
     out: Out = None,
     as_json: AsJson = False,
-    html: Annotated[Path | None, Option(metavar="FILE", help="Also write one self-contained page.")] = None,
+    html: Annotated[Path | None, Option(metavar="FILE", help="Also write the morning page, in one file.")] = None,
 ) -> None:
     """Show the signal rate, the funnel, the trend and what to tune."""
     from kb_distill.manage.overview import overview
@@ -24,9 +24,9 @@ def report(
     with queried(out) as workspace:
         totals = overview(workspace)
         if html:
-            from kb_distill.manage.charts import html_report
+            from kb_distill.manage.page import morning_page
 
-            html.expanduser().write_text(html_report(workspace, totals), "utf-8")
+            html.expanduser().write_text(morning_page(workspace, totals), "utf-8")
     if as_json:
         show_json([totals])
     else:

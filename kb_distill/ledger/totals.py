@@ -44,6 +44,21 @@ def _count(db: Ledger, query: str, kept_local: Collection[str]) -> int:
     return count
 
 
+def broken_rules(db: Ledger, most: int) -> list[tuple[str, str, str | None, int, float | None]]:
+    """The id, text and project of the claims that the person had to say again, how often, and when last."""
+    return db.execute(
+        "SELECT c.id, c.text, c.project, count(DISTINCT observation), max(s.ts)"
+        " FROM statements s JOIN claims c ON c.id = s.claim WHERE repeat AND status = 'active'"
+        " GROUP BY c.id ORDER BY 4 DESC, 5 DESC, 1 LIMIT ?",
+        (most,),
+    ).fetchall()
+
+
+def repeat_times(db: Ledger) -> list[float]:
+    rows = db.execute("SELECT max(ts) FROM statements WHERE repeat AND ts IS NOT NULL GROUP BY claim, observation")
+    return [ts for (ts,) in rows]
+
+
 def save_run(db: Ledger, at: float, summary: str) -> None:
     db.execute("INSERT INTO runs (at, summary) VALUES (?, ?)", (at, summary))
 

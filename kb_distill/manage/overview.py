@@ -6,11 +6,23 @@ from msgspec import Struct
 
 from kb_distill.ledger import totals
 from kb_distill.manage import tables
-from kb_distill.manage.tables import Period, Share
+from kb_distill.manage.tables import Period, Repeats, Share
 from kb_distill.manage.tuning import Tuning, worth_cutting
 from kb_distill.report import Funnel
 from kb_distill.text.dates import day
 from kb_distill.workspace import Workspace
+
+MOST_BROKEN = 10
+
+
+class BrokenRule(Struct):
+    """A claim that the person had to say again."""
+
+    id: str
+    text: str
+    project: str | None
+    repeated: int
+    last: str
 
 
 class Spending(Struct):
@@ -26,6 +38,8 @@ class Report(Funnel):
     by_agent: list[Share] = []
     by_week: list[Share] = []
     by_tool: list[Share] = []
+    broken_rules: list[BrokenRule] = []
+    repeats: list[Repeats] = []
     spending: list[Spending] = []
     tune: list[Tuning] = []
     runs: int = 0
@@ -41,6 +55,11 @@ def overview(workspace: Workspace) -> Report:
         by_agent=tables.largest_first(counts, "agent"),
         by_week=tables.by_week(counts),
         by_tool=tables.largest_first(counts.drop_nulls("tool"), "tool"),
+        broken_rules=[
+            BrokenRule(id=claim_id, text=text, project=project, repeated=times, last=day(last))
+            for claim_id, text, project, times, last in totals.broken_rules(db, MOST_BROKEN)
+        ],
+        repeats=tables.repeats_by_week(counts, totals.repeat_times(db)),
         spending=_by_day(runs),
         tune=worth_cutting(counts, workspace.settings.cut),
         runs=len(runs),

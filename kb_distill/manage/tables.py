@@ -20,12 +20,15 @@ OBSERVED = {
     "id": pl.Int64,
     "ts": pl.Float64,
     "project": pl.String,
+    "source": pl.String,
+    "conversation": pl.String,
     "format": pl.String,
     "tool": pl.String,
     "role": pl.String,
     "in_conversation": pl.Boolean,
 }
 JUDGED = {"id": pl.Int64, "fate": pl.String, "score": pl.Float64, "channel": pl.String}
+DATE = (pl.col("ts") // DAY).cast(pl.Int32).cast(pl.Date)
 
 
 class Share(Struct):
@@ -42,6 +45,15 @@ class Period(Struct):
     read: int
     signal: int
     signal_rate: float
+
+
+class Repeats(Struct):
+    """How often, in one week, the person said again what was already in the notes."""
+
+    start: str
+    conversations: int
+    repeats: int
+    per_conversation: float
 
 
 def counted(db: Ledger) -> pl.DataFrame:
@@ -66,7 +78,8 @@ def _count(db: Ledger, batch: list[Observation]) -> pl.DataFrame:
             "channel",
             "role",
             "in_conversation",
-            day=(pl.col("ts") // DAY).cast(pl.Int32).cast(pl.Date),
+            day=DATE,
+            prompted_in=pl.when(pl.col("source") == "prompt").then("conversation"),
             agent=pl.col("format").replace(AGENTS),
             fate=pl.col("fate").fill_null("noise"),
             scored=pl.col("score").fill_null(0) > 0,
@@ -96,6 +109,23 @@ def trend(counts: pl.DataFrame) -> list[Period]:
     else:
         period = "4w"
     return msgspec.convert(_rates(dated, _start_of(period).alias("start")).sort("start").to_dicts(), list[Period])
+
+
+def repeats_by_week(counts: pl.DataFrame, times: list[float]) -> list[Repeats]:
+    """From the week of the first repeat on."""
+    week = _start_of("1w").alias("start")
+    said = pl.DataFrame({"ts": times}, {"ts": pl.Float64}).with_columns(day=DATE).group_by(week).agg(repeats=pl.len())
+    table = (
+        counts.drop_nulls(["day", "prompted_in"])
+        .group_by(week)
+        .agg(conversations=pl.n_unique("prompted_in"))
+        .join(said, on="start", how="left")
+        .sort("start")
+        .with_columns(pl.col("repeats").fill_null(0))
+        .filter(pl.col("repeats").cum_sum() > 0)
+        .with_columns(per_conversation=pl.col("repeats") / pl.col("conversations"))
+    )
+    return msgspec.convert(table.to_dicts(), list[Repeats])
 
 
 def _start_of(period: str) -> pl.Expr:

@@ -7,6 +7,7 @@ from kb_distill.ledger.database import unless_busy
 from kb_distill.models.embedder import embedder, unpacked
 from kb_distill.models.runtime import Floats
 from kb_distill.models.threads import in_parallel
+from kb_distill.records.claims import Claim, Statement
 from kb_distill.text.keys import text_key
 from kb_distill.workspace import Workspace
 
@@ -22,8 +23,15 @@ def vectors_for(workspace: Workspace, texts: Sequence[str]) -> Floats:
     return unpacked([found[key] for key in keys])
 
 
+def wordings(claim: Claim, evidence: list[Statement]) -> list[str]:
+    """What stands for a claim's meaning. A quote need not: it may be "yes, that one"."""
+    said = [statement.text for statement in evidence if not statement.quoted]
+    return said if said and claim.worded_by != "llm" else [claim.text]
+
+
 def embed_again(workspace: Workspace) -> None:
     """After a change of model."""
-    standing = [claim.id for claim in claims.with_status(workspace.db, "active", "review")]
-    if texts := [s.text for found in statements.evidence(workspace.db, standing).values() for s in found]:
-        vectors_for(workspace, texts)
+    standing = claims.with_status(workspace.db, "active", "review")
+    evidence = statements.evidence(workspace.db, [claim.id for claim in standing])
+    if standing:
+        vectors_for(workspace, [text for claim in standing for text in wordings(claim, evidence[claim.id])])

@@ -1,4 +1,4 @@
-"""Average linkage that starts from groups that exist already, which the libraries' versions cannot."""
+"""Average linkage that starts from groups that exist already, with a cap on size and a penalty for merging them."""
 
 import numpy as np
 from numpy.typing import NDArray
@@ -17,17 +17,23 @@ def link(
     """
     merged = [[number] for number in range(len(groups))]
     sums = np.array([vectors[rows].sum(axis=0) for rows in groups])
-    sizes, inertia = np.array([len(rows) for rows in groups]), np.array(settled, np.float32)
+    sizes = np.array([len(rows) for rows in groups])
+    inertia = np.array(settled, np.float32)
     live = np.arange(len(groups))
     while len(live) > 1:
-        nearest, gain = _nearest(sums[live] / sizes[live, None].astype(np.float32), sizes[live], inertia[live], largest)
+        means = sums[live] / sizes[live, None].astype(np.float32)
+        nearest, gain = _nearest(means, sizes[live], inertia[live], largest)
         going_on = gain >= threshold  # a group that reaches no other now never will
-        for a in np.flatnonzero(going_on & (nearest[nearest] == np.arange(len(live)))):
-            if a < (b := nearest[a]):
-                keep, gone = live[a], live[b]
-                merged[keep], merged[gone] = merged[keep] + merged[gone], []
-                sums[keep], sizes[keep] = sums[keep] + sums[gone], sizes[keep] + sizes[gone]
-                inertia[keep], going_on[b] = max(inertia[keep], inertia[gone]), False
+        places = np.arange(len(live))
+        first_of_mutual_pair = going_on & (nearest[nearest] == places) & (places < nearest)
+        for place in np.flatnonzero(first_of_mutual_pair):
+            keep, gone = live[place], live[nearest[place]]
+            merged[keep] += merged[gone]
+            merged[gone] = []
+            sums[keep] += sums[gone]
+            sizes[keep] += sizes[gone]
+            inertia[keep] = max(inertia[keep], inertia[gone])
+            going_on[nearest[place]] = False
         if going_on.all():
             break  # only rounding can leave no mutual pair
         live = live[going_on]
@@ -41,7 +47,7 @@ def _nearest(means: Floats, sizes: NDArray[np.int_], inertia: Floats, largest: i
         alike = means[rows] @ means.T
         if inertia.any():
             both = (inertia[rows, None] > 0) & (inertia > 0)
-            alike -= both * np.maximum(inertia[rows, None], inertia)
+            alike -= np.where(both, np.maximum(inertia[rows, None], inertia), 0)
         alike[sizes[rows, None] + sizes > largest] = -np.inf
         np.fill_diagonal(alike[:, rows], -np.inf)
         nearest.append(alike.argmax(axis=1))

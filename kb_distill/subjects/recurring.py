@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from kb_distill.claims.comparison import contradiction
+from kb_distill.claims.comparison import difference
 from kb_distill.ledger.routines import Request
 from kb_distill.models.runtime import Floats
 from kb_distill.subjects.requests import gist
@@ -64,7 +64,10 @@ class WordIndex:
 
 def asks_the_same(one: str, other: str, cosine: float) -> bool:
     """Vectors hardly tell "always squash" from "never squash", or staging from production."""
-    return cosine >= SAME_REQUEST and (one == other or not contradiction(one, other))
+    if cosine < SAME_REQUEST:
+        return False
+    found = None if one == other else difference(one, other)
+    return found is None or found.kind not in ("negation", "opposite", "scope")
 
 
 def habit_of(typical: Request, requests: list[Request]) -> list[Request]:

@@ -1,18 +1,13 @@
 """A note's tags."""
 
-import unicodedata
 from collections import Counter
 from collections.abc import Iterable
 
 from kb_distill.records.claims import Statement
+from kb_distill.text.markdown import slug
 from kb_distill.text.terms import stems
 
-MOST_TAGS, LONGEST_TAG = 4, 48
-
-
-def slug(text: str) -> str:
-    kept = "".join(c if unicodedata.category(c)[0] in "LNM" else " " for c in unicodedata.normalize("NFC", text))
-    return "-".join(kept.lower().split())[:LONGEST_TAG].strip("-")
+MOST_TAGS = 4
 
 
 def tags_for(title: str, evidence: Iterable[Statement]) -> list[str]:

@@ -13,10 +13,14 @@ from kb_distill.models.runtime import Floats
 from kb_distill.subjects.linkage import BLOCK
 
 CENTRING_PRIOR = 5  # a few claims say little about what a whole project has in common
-WORD_SHARE, WORD_BUCKETS = 0.3, 1024
-PULLING, PULL = 3, 0.5
-TYPICAL_COMPANY = 4  # other claims
-LOOSEST, TIGHTEST = 0.15, 0.6
+WORD_BUCKETS = 1024
+RARITY_PRIOR = 5  # claims; or a word that all of a few claims share would weigh nothing
+
+# These were chosen by B-cubed F1 against labelled groups.
+WORD_SHARE = 0.3  # of a cosine; the rest is meaning
+PULLING, PULL = 3, 0.5  # how many neighbours draw a claim, and how hard
+TYPICAL_COMPANY, REACH = 4, 0.8  # a note takes this share of the usual cosine to a claim's fourth neighbour
+LOOSEST, TIGHTEST = 0.15, 0.6  # the bounds on that
 
 
 def centred(vectors: Floats) -> Floats:
@@ -39,7 +43,7 @@ def subject_vectors(meanings: Floats, words: list[set[str]]) -> Floats:
 def togetherness(vectors: Floats) -> float:
     """The mean cosine that one note takes. The more densely a project's claims lie, the finer its subjects."""
     reach = np.concatenate([cosines.min(axis=1) for _, _, cosines in _neighbours(vectors, TYPICAL_COMPANY)])
-    return float(np.clip(0.8 * np.median(reach), LOOSEST, TIGHTEST))
+    return float(np.clip(REACH * np.median(reach), LOOSEST, TIGHTEST))
 
 
 def _neighbours(vectors: Floats, count: int) -> Iterator[tuple[slice, NDArray[np.intp], Floats]]:
@@ -53,16 +57,12 @@ def _neighbours(vectors: Floats, count: int) -> Iterator[tuple[slice, NDArray[np
 
 
 def _word_vectors(words: list[set[str]]) -> Floats:
+    """TF-IDF, hashed into buckets with a sign, so that two words in one bucket cancel out on average."""
     spread = Counter(word for claim in words for word in claim)
     vectors = np.zeros((len(words), WORD_BUCKETS), np.float32)
-    buckets = {word: crc32(word.encode()) for word in spread}
-    weights = {
-        word: math.log((len(words) + 5) / count) * (1 if buckets[word] >> 31 else -1) for word, count in spread.items()
-    }
-    entries = [
-        (row, buckets[word] % WORD_BUCKETS, weights[word]) for row, claim in enumerate(words) for word in sorted(claim)
-    ]
-    if entries:
-        rows, columns, values = zip(*entries, strict=True)
-        np.add.at(vectors, (rows, columns), values)
+    for row, claim in enumerate(words):
+        for word in sorted(claim):
+            hashed = crc32(word.encode())
+            sign = 1 if hashed >= 2**31 else -1
+            vectors[row, hashed % WORD_BUCKETS] += sign * math.log((len(words) + RARITY_PRIOR) / spread[word])
     return unit(vectors)
