@@ -46,8 +46,9 @@ def scrub(workspace: Workspace, find: Finder, lost: dict[str, str] | None = None
     mask = lru_cache(maxsize=4096)(partial(_masked_by, find, MASK))
     lost = defaultdict(str, lost or {})
     _scrub_claims(db, mask, lost)
-    held = scrub_notes(workspace, find, lost)
-    paths = {note.path for note in notes.listing(db)}  # they name files, which `scrub_notes` has seen to
+    scrubbed = scrub_notes(workspace, find, lost)
+    # A path must name its file until that has moved.
+    paths = {note.path for note in notes.listing(db)} | {note.next_path for note in notes.stale(db)}
 
     def mask_but_paths(text: str) -> str:
         return text if text in paths else mask(text)
@@ -55,8 +56,8 @@ def scrub(workspace: Workspace, find: Finder, lost: dict[str, str] | None = None
     texts.rewrite(db, mask_but_paths)
     if not workspace.rehearsal:
         _scrub_capture_log(workspace, find)
-        _scrub_backups(workspace, mask_but_paths)
-    return held
+        _scrub_backups(workspace, lambda text: MASK if text in scrubbed.former_names else mask(text))
+    return scrubbed.paths
 
 
 def _masked_by(find: Finder, mask: str, text: str) -> str:

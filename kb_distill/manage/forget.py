@@ -16,14 +16,12 @@ from kb_distill.filters.secrets.spans import Span, masked
 from kb_distill.filters.secrets.values import is_ordinary, looks_like_password
 from kb_distill.intake.chunks import take_in_captured
 from kb_distill.intake.scrubbing import scrub
-from kb_distill.ledger import caches, claims, entries, fixes, marks, notes, observations, statements, texts, withheld
+from kb_distill.ledger import caches, claims, entries, fixes, marks, observations, statements, texts, withheld
 from kb_distill.ledger.database import Ledger, leave_no_trace
 from kb_distill.manage.review import changing
 from kb_distill.records.claims import Claim, Statement, Status
 from kb_distill.records.observations import Observation
 from kb_distill.text.keys import folded, observation_id, text_key
-from kb_distill.vault.document import parse
-from kb_distill.vault.files import read_text
 from kb_distill.workspace import Workspace
 
 LEAST_PHRASE = 3  # characters
@@ -123,12 +121,11 @@ def forget(workspace: Workspace, doomed: Plan) -> None:
         entries.delete(db, doomed.observations)
         fixes.delete(db, doomed.observations)
         _blank_observations(workspace, doomed)
-        _drop_summaries(db, set(lost), set(claim_ids))
         caches.drop_unused(db)
     with changing(workspace):
-        _remove_shells(workspace, set(lost))
         scrub(workspace, partial(_occurrences, doomed.phrases), lost)
         texts.compact_indexes(db)
+    _remove_empty_folders(workspace, doomed.phrases)
     leave_no_trace(db, workspace.settings.private_folder)
 
 
@@ -180,18 +177,8 @@ def _blank_captured(workspace: Workspace, refs: set[str | None]) -> None:
                 log.write(b" " * (len(line) - 1) + b"\n")
 
 
-def _drop_summaries(db: Ledger, note_ids: set[str], claim_ids: set[str]) -> None:
-    """A summary says it in other words, which no search for the text would find."""
-    homes = notes.by_id(db, note_ids).values()
-    for note in homes:
-        note.summary = [sentence for sentence in note.summary if claim_ids.isdisjoint(sentence.claims)]
-    notes.save(db, homes)
-
-
-def _remove_shells(workspace: Workspace, note_ids: set[str]) -> None:
-    for note in notes.by_id(workspace.db, note_ids - workspace.held).values():
-        path = workspace.root / note.path
-        blocks = parse(read_text(path)).blocks
-        if all(block.heading or block.raw.startswith("Related:") for block in blocks):
-            path.unlink()
-            notes.delete(workspace.db, [note.id])
+def _remove_empty_folders(workspace: Workspace, phrases: list[str]) -> None:
+    """That of a project whose name is forgotten, once its notes have moved out."""
+    for path in workspace.root.iterdir():
+        if _occurrences(phrases, path.name) and path.is_dir() and not path.is_symlink() and not any(path.iterdir()):
+            path.rmdir()

@@ -1,119 +1,117 @@
 """Takes text out of our own lines of the notes, and out of their titles, tags and file names."""
 
+import posixpath
 import re
 from collections.abc import Mapping
-from itertools import count
-from pathlib import PurePosixPath
+from typing import NamedTuple
 
 from kb_distill.filters.secrets.spans import MASK, Finder, masked
 from kb_distill.filters.secrets.words import GRAMMAR
 from kb_distill.ledger import claims, notes
 from kb_distill.records.notes import Note
 from kb_distill.text.markdown import escaped, unescaped
-from kb_distill.vault.document import FRONT_MATTER, Block, heading_text, line_key, parse
+from kb_distill.vault.document import Block, line_key, parse
 from kb_distill.vault.files import read_text, replace_text, signature
+from kb_distill.vault.names import FreePaths
 from kb_distill.workspace import Workspace
 
-WORD = re.compile(r"[^\W_]+")
 TITLE_WORDS = 5  # of its first claim, for a note that has no title left
 
 
-def scrub_notes(workspace: Workspace, find: Finder, lost: Mapping[str, str]) -> list[str]:
-    """Returns the paths of the notes that held something. The caller has just read the user's edits."""
-    held = []
+class Scrubbed(NamedTuple):
+    paths: list[str]  # of the notes that held something, as they were, but for what must not be shown
+    former_names: set[str]  # the titles, tags and paths that had to go
+
+
+class Loss:
+    """What a note has lost, after which it must not stay named."""
+
+    def __init__(self, find: Finder, gone: str, left: list[str]) -> None:
+        self.find = find
+        self.gone = gone.casefold()
+        self.left = "\n".join(left).casefold()
+
+    def shows_in(self, name: str) -> bool:
+        words = [word for word in re.findall(r"[^\W_]+", name.casefold()) if len(word) > 2 or not word.isascii()]
+        is_lost = any(word in self.gone and word not in self.left and word not in GRAMMAR for word in words)
+        return is_lost or bool(self.find(name))
+
+
+def scrub_notes(workspace: Workspace, find: Finder, lost: Mapping[str, str]) -> Scrubbed:
+    """The caller has just read the user's edits. Titles, tags and names follow when the notes are next written."""
+    scrubbed = Scrubbed([], set())
+    free = FreePaths(workspace)
     for note in notes.every(workspace.db):
         path = workspace.root / note.path
-        is_ours_to_write = note.signature and signature(path) == note.signature and note.id not in workspace.held
-        if note.signature and not is_ours_to_write:
+        is_current = note.signature and signature(path) == note.signature and note.id not in workspace.held
+        text = read_text(path) if is_current else ""
+        values = _values(find, [*map(unescaped, text.split("\n")), note.path, note.title, *note.tags])
+        if not values and note.id not in lost:
             continue
-        old = read_text(path) if note.signature else ""
-        plain = "\n".join([*map(unescaped, old.split("\n")), note.path, note.title, *note.tags])
-        values = {plain[start:end] for start, end in find(plain)}
-        if values or note.id in lost:
-            gone = "\n".join([lost.get(note.id, ""), *values])
-            _scrub_note(workspace, note, old, find, gone)
-            held += [note.path] if note.signature else []
-    return held
+        if note.signature:
+            scrubbed.paths.append(masked(note.path, find(note.path)))
+        if text and not note.theirs and not workspace.rehearsal:
+            _scrub_file(workspace, note, text, find)
+        left = [claim.text for claim in claims.in_note(workspace.db, note.id)]
+        loss = Loss(find, "\n".join([lost.get(note.id, ""), *values]), left)
+        scrubbed.former_names.update(filter(loss.shows_in, [note.title, note.path, *note.tags]))
+        _rename(note, loss, left, free)
+        note.stale = True
+        notes.save(workspace.db, [note])
+        notes.outdate_links_to(workspace.db, [note.id])
+    return scrubbed
 
 
-def _scrub_note(workspace: Workspace, note: Note, old: str, find: Finder, gone: str) -> None:
-    db, before = workspace.db, workspace.root / note.path
-    members = claims.in_note(db, note.id)
+def _values(find: Finder, texts: list[str]) -> set[str]:
+    return {text[start:end] for text in texts for start, end in find(text)}
+
+
+def _scrub_file(workspace: Workspace, note: Note, text: str, find: Finder) -> None:
+    members = claims.in_note(workspace.db, note.id)
     typed = {claim.id for claim in members if claim.worded_by == "user"}
-    title = _rename(workspace, note, [claim.text for claim in members], find, gone)
-    document = parse(old)
-    for block in reversed(document.blocks):
-        if block is document.title and heading_text(block) == note.shown.title and note.titled_by != "user":
-            document.lines[block.start : block.end] = [f"# {escaped(title)}"]
-            note.title = note.shown.title = title
-        elif block.key in note.shown.generated or (block.id and block.id not in typed):
-            document.lines[block.start : block.end] = [_masked_block(block, note, find)]
-    if not note.signature:
-        note.title = title
-    elif not workspace.rehearsal:
-        replace_text(before, _with_properties("\n".join(document.lines), note))
-        after = workspace.root / note.path
-        after.parent.mkdir(parents=True, exist_ok=True)
-        before.rename(after)
-        note.signature = signature(after)
-        if before.parent != workspace.root and not any(before.parent.iterdir()) and not before.parent.is_symlink():
-            before.parent.rmdir()
-    note.stale = True
-    notes.save(db, [note])
-    notes.outdate_links_to(db, [note.id])
+    document = parse(text)
+    generated = {*note.shown.generated, note.shown.summary}
+    ours = [block for block in document.blocks if block.key in generated or (block.id and block.id not in typed)]
+    covered = {n for block in document.blocks if block.heading or block in ours for n in range(block.start, block.end)}
+    body = enumerate(document.lines[document.body_start :], document.body_start)
+    if not members and all(n in covered for n, line in body if line.strip()):
+        note.touched = False  # nothing of the user's is left in it, so it goes like any emptied note
+    for block in reversed(ours):
+        document.lines[block.start : block.end] = [_masked_block(block, note, find)]
+    if (changed := "\n".join(document.lines)) != text:
+        replace_text(workspace.root / note.path, changed)
+        note.signature = signature(workspace.root / note.path)
 
 
 def _masked_block(block: Block, note: Note, find: Finder) -> str:
-    """A value may have been written with some of its characters escaped."""
-    plain, raw = unescaped(block.raw), block.raw
-    for value in sorted({plain[start:end] for start, end in find(plain)}, key=len, reverse=True):
+    """It stays known as ours. A value may have been written with some of its characters escaped."""
+    raw = block.raw
+    for value in sorted(_values(find, [unescaped(raw)]), key=len, reverse=True):
         pattern = "".join(rf"\\?{re.escape(character)}" for character in value)
-        raw = re.sub(pattern, lambda _: escaped(MASK), raw)
-    if block.key in note.shown.generated:
+        raw = re.sub(
+            pattern, lambda found: MASK if found.string.count("`", 0, found.start()) % 2 else escaped(MASK), raw
+        )
+    if block.key == note.shown.summary:
+        note.shown.summary = line_key(raw)
+    elif block.key in note.shown.generated:
         note.shown.generated.append(line_key(raw))
     return raw
 
 
-def _rename(workspace: Workspace, note: Note, left: list[str], find: Finder, gone: str) -> str:
-    """Changes its project, tags and path, and returns its title: all without the words that only `gone` had."""
-    gone, kept = gone.casefold(), "\n".join(left).casefold()
-
-    def is_lost(name: str) -> bool:
-        words = [word for word in WORD.findall(name.casefold()) if len(word) > 2 or not word.isascii()]
-        return bool(find(name)) or any(word in gone and word not in kept and word not in GRAMMAR for word in words)
-
-    title = note.title
-    if is_lost(title):
-        rest = [word for word in masked(title, find(title), " ").split() if not is_lost(word)]
-        if len(rest) < 2:
-            rest = " ".join(left[:1]).replace(MASK, " ").split()[:TITLE_WORDS]
-        title = " ".join(rest).strip(".,:") or "Notes"
-    note.tags = [tag for tag in note.tags if not is_lost(tag)]
-    note.project = note.project and masked(note.project, find(note.project))
-    path = PurePosixPath(note.path)
-    folder = PurePosixPath(*("redacted" if find(part) else part for part in path.parent.parts))
-    stem = "-".join(WORD.findall(title.lower()))[:48] + "-notes" if is_lost(path.stem) else path.stem
-    if folder / (stem + path.suffix) != path:
-        note.path = _free_path(workspace, str(folder / stem), path.suffix)
-    return title
-
-
-def _free_path(workspace: Workspace, start: str, suffix: str) -> str:
-    taken = {note.path.casefold() for note in notes.listing(workspace.db)}
-    paths = (f"{start}-{number}{suffix}" if number > 1 else start + suffix for number in count(1))
-    return next(path for path in paths if path.casefold() not in taken and not (workspace.root / path).exists())
-
-
-def _with_properties(text: str, note: Note) -> str:
-    """Only a property that has changed is written again."""
-    import yaml
-
-    if not (front := FRONT_MATTER.match(text)):
-        return text
-    head = front[0]
-    for name, value in (("project", note.project), ("tags", note.tags)):
-        found = re.search(rf"(?m)^{name}:.*\n(?:[ \t]*- .*\n)*", head)
-        if found and value is not None and yaml.safe_load(found[0]) != {name: value}:
-            line = yaml.safe_dump([value], allow_unicode=True, default_flow_style=True, width=10_000).strip()[1:-1]
-            head = head.replace(found[0], f"{name}: {line}\n")
-    return head + text[front.end() :]
+def _rename(note: Note, loss: Loss, left: list[str], free: FreePaths) -> None:
+    if note.titled_by == "user":
+        note.title = masked(note.title, loss.find(note.title))
+    elif loss.shows_in(note.title):
+        words = [word for word in masked(note.title, loss.find(note.title), " ").split() if not loss.shows_in(word)]
+        if len(words) < 2:
+            words = " ".join(left[:1]).replace(MASK, " ").split()[:TITLE_WORDS]
+        note.title = " ".join(words).strip(".,:") or "Notes"
+    note.tags = [tag for tag in note.tags if not loss.shows_in(tag)]
+    note.project = note.project and masked(note.project, loss.find(note.project))
+    folder, name = posixpath.split(note.path)
+    if note.theirs or not note.path:
+        return
+    if loss.find(folder):
+        note.next_path = free.named(note.title, free.folder(note.project), note)
+    elif loss.shows_in(posixpath.splitext(name)[0]):
+        note.next_path = free.named(note.title, folder, note)

@@ -27,7 +27,7 @@ PASSWORD_OPTIONS = {
 # What the text must hold, in lower case, for each pattern to be tried. Whatever stands in such a place is a secret.
 CERTAIN = [
     *(
-        (program, rf"\b{program}\w{{0,12}}+{SAME_COMMAND} {option}{ARGUMENT}")
+        (program, rf"{program}(?<!\w{program})\w{{0,12}}+{SAME_COMMAND} {option}{ARGUMENT}")
         for option, programs in PASSWORD_OPTIONS.items()
         for program in programs.split()
     ),
@@ -39,7 +39,7 @@ CERTAIN = [
         r"https://[\w.-]{1,80}+/(?:api/)?(?:services|workflows|hooks|webhook\w{0,2})/"
         r"(?P<bare>(?=[^\s]{0,60}\d)[\w/@-]{24,}+)",
     ),
-    ("sig", r"(?i)[?&][\w-]{0,20}sig(?:nature)?=(?P<bare>[\w%+/=-]{12,}+)"),
+    ("sig", r"[?&][\w-]{0,20}(?i:sig|signature)=(?P<bare>[\w%+/=-]{12,}+)"),
     (
         "authorization",
         r"""(?i)authorization\\?["']?[:=,] ?\\?["']?(?:bearer|basic|token) """
@@ -53,7 +53,7 @@ CERTAIN = [
     ("sudo -s", rf"echo {ARGUMENT} ?\| ?sudo -S"),
     ("chpasswd", r"""echo ["']?\w{1,40}+:(?P<bare>[^\s"']{1,200})["']? ?\| ?(?:sudo )?chpasswd"""),
     ("identified ", rf"(?i)identified (?:with \w{{1,40}} )?by (?=[\"']){ARGUMENT}"),
-    ("auth", rf"""(?i)(?:auth|credentials?)(?: ?= ?)?\(["'][^"']{{1,100}}+["'], ?(?=["']){ARGUMENT}"""),
+    ("auth", rf"""(?:auth|Auth|Credentials?)(?: ?= ?)?\(["'][^"']{{1,100}}+["'], ?(?=["']){ARGUMENT}"""),
     (".login(", rf"""\.login\(["'][^"']{{1,100}}+["'], ?(?=["']){ARGUMENT}"""),
     ("machine ", r"\bmachine \S{1,100}+\s{1,20}login \S{1,100}+\s{1,20}password (?P<bare>\S{1,200})"),
     ("pass:", r"-pass(?:in|out)? pass:(?P<bare>\S{1,200})"),
@@ -64,15 +64,15 @@ LIKELY = [
     (" -p", rf"(?<!\S)(?:-[uU]|--user(?:name)?) ?\S{{1,60}}+ -[pP] ?{ARGUMENT}"),
     (
         ":",
-        r"(?<![^\s`\"'])[\w.*-]{1,100}+:(?:\d{2,5}|\*):[\w*-]{1,60}+:[\w*.-]{1,60}+:(?P<bare>[^\s`\"']{1,200})",
+        r":(?:\d{2,5}|\*):[\w*-]{1,60}+:[\w*.-]{1,60}+:(?P<bare>[^\s`\"']{1,200})",
     ),  # .pgpass
     (
         "@",
         r"""(?<![^\s(`"'])[\w.+-]{1,64}+@[\w-]{1,63}+\.[a-z.]{2,20}+`?(?: ?/ ?|:)`?(?P<bare>[^\s"'`/]{6,100}+)(?!/)""",
     ),
-    ("@", r"""(?<![^\s(`"'=])[\w.-]{1,40}+:(?P<bare>[^\s"'`/:@]{6,100}+)@[a-z(/]"""),  # a login with no scheme
-    ("admin", r"""(?<![\w/.-])admin`? ?[/:] ?`?(?P<bare>[^\s"'`/]{6,100}+)(?!/)"""),
-    ("root", r"""(?<![\w/.-])root`? ?[/:] ?`?(?P<bare>[^\s"'`/]{6,100}+)(?!/)"""),
+    ("@", r""":(?<=\w:)(?<!mailto:)(?P<bare>[^\s"'`/:@]{6,100}+)@[a-z(/]"""),  # a login with no scheme
+    ("admin", r"""admin(?<![\w/.-]admin)`? ?[/:] ?`?(?P<bare>[^\s"'`/]{6,100}+)(?!/)"""),
+    ("root", r"""root(?<![\w/.-]root)`? ?[/:] ?`?(?P<bare>[^\s"'`/]{6,100}+)(?!/)"""),
 ]
 
 

@@ -28,6 +28,7 @@ FIXED_SHAPES = re.compile(
 )
 
 LONG_RUN = re.compile(r"(?<![\w+/.~:-])[\w+/.~:-]{16,}+=*+", re.ASCII)
+UNLIKE_WORDS = re.compile(r"\d[A-Za-z]|[A-Z][A-Z\d]|[A-Z][a-z][A-Z]|\d{6}|[a-z]{20}")  # spares most paths a closer look
 RANDOM_PART = re.compile(r"(?<![A-Za-z0-9])[A-Za-z0-9]{20,}+")
 # Public names that are just as random: of API objects, of content, of documents and of public keys.
 PUBLIC = re.compile(
@@ -57,7 +58,7 @@ def by_shape(text: str) -> Iterator[Span]:
     if "PRIVATE KEY" in text:
         yield from (key.span() for key in PRIVATE_KEY.finditer(text))
     for run in LONG_RUN.finditer(text):
-        if re.search(r"\d|[A-Z][a-z]?[A-Z]|[a-z]{20}", run[0]):
+        if UNLIKE_WORDS.search(run[0]):
             yield from _within(text, run)
 
 

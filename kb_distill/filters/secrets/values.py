@@ -26,8 +26,8 @@ HARMLESS = re.compile(
     |[\w.+-]+@[\w-]+(?:\.[\w-]+)+|@[a-z][\w/-]*                        # an address, a handle
     |[\w/-]+@[\^~v]?\d+(?:\.[\dx]+)+                                    # a package
     |[~^<>=v]{0,2}\d+(?:\.[\dx]+)+(?:[-+:][\w.]+)?                      # a version, or an IP address
-    |[~<>≥≤$€£+-]?\d[\d,._]*(?:[-–/x]\d[\d,.]*)?[+%]?(?:-?(?i:[kmgt]i?b?|[mnµ]?s|[hdxy]|px|rem|min|sec|
-        bit|byte|char|character|digit|word|day|hour|minute|second|round|st|nd|rd|th)s?)?\+?  # an amount
+    |[~<>≥≤$€£+-]?\d[\d,._]*(?:[-–/x]\d[\d,.]*)?[+%]?(?:-?(?i:[kmgt]i?b?|[mnµ]?s|[hdxy]|px|rem|min|
+        sec|bit|byte|char|character|digit|word|day|hour|minute|second|round|st|nd|rd|th)s?)?\+?  # an amount
     |\d{4}-\d\d-\d\d[\w:.+-]*|\d\d?:\d\d[\w:]*                        # a date, a time
     |(?:[\w-]+/[\w-]+|[A-Z]{2}|issue)?\#\d{1,6}|[A-Z]{2,10}-\d{1,5}(?:-\d+)?|(?:RFC|ISO|CVE|TS|PEP)\d+  # an issue, a standard
     |--?[a-z][a-z-]*|[a-z_.-]+:\d{2,5}|0[xo][0-9a-fA-F]{1,8}            # an option, a host and port, a constant""",
