@@ -2,6 +2,7 @@
 
 import os
 import re
+from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
@@ -72,6 +73,9 @@ class Settings(Struct, frozen=True, forbid_unknown_fields=True):
     @property
     def names_llm(self) -> bool:
         return bool(self.model or self.agent)
+
+    def may_send(self, project: str | None) -> bool:
+        return not any(fnmatchcase((project or "").casefold(), pattern.casefold()) for pattern in self.local_projects)
 
     @property
     def folder(self) -> Path:

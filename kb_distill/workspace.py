@@ -40,6 +40,8 @@ class Workspace:
         self.warnings: list[str] = []
         self.held: set[str] = set()  # notes that must not be written now
         self.written: dict[str, str] = {}  # path: "new" or "updated"
+        self.left_notes: dict[str, str] = {}  # claim id: why it left its note on being judged again
+        self.refused_drafts = 0
 
     def problem(self, message: str) -> None:
         if message not in self.problems:

@@ -78,6 +78,12 @@ def merge(workspace: Workspace, duplicate: Claim, kept: Claim, why: str) -> None
     kept.created_at = min(kept.created_at, duplicate.created_at)
     if duplicate.importance == "high":
         kept.importance = "high"
+    for older in conflicts.challenged_by(db, [duplicate.id])[duplicate.id]:
+        if older != kept.id:
+            conflicts.add(db, kept.id, older)
+    for rival in conflicts.rivals(db, [duplicate.id])[duplicate.id]:
+        if rival != kept.id and duplicate.id in conflicts.challenged_by(db, [rival])[rival]:
+            conflicts.add(db, rival, kept.id)
     history = claims.superseded_by(db, [duplicate.id])
     for predecessor in history:
         predecessor.superseded_by, predecessor.note = kept.id, kept.note or predecessor.note

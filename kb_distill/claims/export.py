@@ -54,6 +54,14 @@ def claim_rows(db: Ledger, chosen: list[Claim]) -> list[Row]:
             "ts": iso(claim.ts),
             "score": round(claim.score, 3),
             "pinned": bool(claim.pinned),
+            "quotes": [
+                {"observation": observation_id(s.observation), "speaker": s.speaker, "text": s.text}
+                for s in evidence[claim.id]
+            ],
+            "importance": claim.importance,
+            "scope": claim.scope,
+            "conversations": len({s.conversation for s in evidence[claim.id]}),
+            "repeated": len({s.observation for s in evidence[claim.id] if s.repeat}),
         }
         for claim in chosen
     ]

@@ -17,15 +17,18 @@ Judgement = tuple[list[Judged], dict[int, bytes]]  # and their statements' vecto
 
 def judge(judged: list[Judged], settings: Settings) -> Judgement:
     """Runs on a worker."""
+    from kb_distill.intake.excerpts import excerpt
     from kb_distill.models.embedder import embedder
 
-    judged = classify.model_pass(judged, settings)
+    classify.model_pass([item for item in judged if classify.needs_model(item, settings)], settings)
+    for item in judged:
+        item.entries = excerpt(item)
     likely = {s.key: s.text for item in judged for s in item.statements if s.score >= REVIEW}
     return judged, {key: embedder(settings.embedding_model)(text) for key, text in likely.items()}
 
 
 def submit_to_models(executor: Executor, judged: list[Judged], settings: Settings) -> list[Future[Judgement]]:
-    prose = [item for item in judged if classify.needs_model(item, settings)]
+    prose = [item for item in judged if classify.needs_model(item, settings) or item.reason == item.observation.role]
     return [executor.submit(judge, prose[n : n + TASK_SIZE], settings) for n in range(0, len(prose), TASK_SIZE)]
 
 

@@ -52,6 +52,21 @@ def in_review(db: Ledger) -> list[Claim]:
     return _select(db, "status = 'review'")
 
 
+def everywhere(db: Ledger) -> list[Claim]:
+    return _select(db, "scope = 'everywhere' AND status = 'active'")
+
+
+def lately_rejected(db: Ledger, project: str | None, most: int) -> list[Claim]:
+    latest = """SELECT id FROM claims JOIN events ON claim = id WHERE project IS ? AND status = 'rejected'
+        GROUP BY id ORDER BY max(at) DESC, id LIMIT ?"""
+    return _select(db, f"id IN ({latest})", project, most)
+
+
+def notes_unsynthesized(db: Ledger) -> list[str]:
+    rows = db.execute("SELECT DISTINCT note FROM claims WHERE status = 'active' AND NOT synthesized AND NOT pinned")
+    return [note for (note,) in rows]
+
+
 def projects_unplaced(db: Ledger) -> list[str | None]:
     rows = db.execute("SELECT DISTINCT project FROM claims WHERE note IS NULL AND status = 'active' ORDER BY 1")
     return [project for (project,) in rows]
@@ -98,7 +113,3 @@ def mentioned_in_events(db: Ledger, text: str) -> list[str]:
     return [
         id_ for (id_,) in db.execute("SELECT DISTINCT claim FROM events WHERE instr(lower(what), lower(?))", (text,))
     ]
-
-
-def drop_events_mentioning(db: Ledger, text: str) -> None:
-    db.execute("DELETE FROM events WHERE instr(lower(what), lower(?))", (text,))

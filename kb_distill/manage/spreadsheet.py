@@ -50,6 +50,11 @@ SCHEMAS: dict[str, Schema] = {
         "ts": TEXT,
         "score": pl.Float64(),
         "pinned": pl.Boolean(),
+        "quotes": pl.List(pl.Struct({"observation": TEXT, "speaker": TEXT, "text": TEXT})),
+        "importance": TEXT,
+        "scope": TEXT,
+        "conversations": pl.Int64(),
+        "repeated": pl.Int64(),
     },
 }
 

@@ -45,6 +45,7 @@ class Statement(Struct, gc=False, kw_only=True):
     reason: str | None = None  # why it supports that claim, unless it is the claim's origin
     merged_from: str | None = None  # the claim that it supported before a merge
     repeat: bool = False  # the person said it again after the claim existed
+    primed: bool = False  # the agent had been shown our notes before it said this
 
     @property
     def tier(self) -> Status:

@@ -2,7 +2,7 @@
 
 from msgspec import Struct
 
-from kb_distill.records.observations import Role, Speaker
+from kb_distill.records.observations import Role, Source, Speaker
 
 
 class Entry(Struct, gc=False, kw_only=True):
@@ -12,6 +12,7 @@ class Entry(Struct, gc=False, kw_only=True):
     position: int  # among the parts of its observation
     conversation: str
     project: str | None = None
+    source: Source
     speaker: Speaker
     role: Role | None = None
     text: str

@@ -1,10 +1,14 @@
 """The steps of an upgrade, in order. The first run after a migration takes them all in one transaction."""
 
 from kb_distill.ledger.database import UPGRADING, set_meta, transaction
+from kb_distill.upgrade.excerpts import store_excerpts
+from kb_distill.upgrade.secrets import redact_again
 from kb_distill.workspace import Workspace
 
 
 def upgrade(workspace: Workspace) -> None:
     workspace.progress.start("Upgrading")
     with transaction(workspace.db):
+        redact_again(workspace)
+        store_excerpts(workspace)
         set_meta(workspace.db, UPGRADING, False)

@@ -11,6 +11,7 @@ UPDATE claims SET speaker = 'person'
     WHERE decided_by = 'user' AND pinned OR id IN (SELECT claim FROM statements WHERE source = 'prompt');
 DROP INDEX claims_doubted;
 CREATE INDEX claims_unsynthesized ON claims (note) WHERE status = 'active' AND NOT synthesized;
+CREATE INDEX claims_everywhere ON claims (status) WHERE scope = 'everywhere';
 CREATE INDEX events_by_claim ON events (claim);
 DROP TABLE verdicts;
 ALTER TABLE conflicts DROP judged;
@@ -21,7 +22,8 @@ CREATE TABLE statements (
     score REAL NOT NULL, kind TEXT NOT NULL, source TEXT NOT NULL, speaker TEXT NOT NULL,
     conversation TEXT NOT NULL DEFAULT '', ts REAL, line INTEGER NOT NULL, topic TEXT, tags TEXT NOT NULL,
     project TEXT, scope TEXT NOT NULL DEFAULT 'project', curated INTEGER NOT NULL, vouched INTEGER NOT NULL,
-    quoted INTEGER NOT NULL DEFAULT 0, claim TEXT, reason TEXT, merged_from TEXT, repeat INTEGER NOT NULL DEFAULT 0
+    quoted INTEGER NOT NULL DEFAULT 0, claim TEXT, reason TEXT, merged_from TEXT, repeat INTEGER NOT NULL DEFAULT 0,
+    primed INTEGER NOT NULL DEFAULT 0
 );
 -- Format 1 gave a curated log's statements a score of exactly 1.
 INSERT INTO statements (

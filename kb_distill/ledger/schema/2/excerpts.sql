@@ -1,7 +1,7 @@
 CREATE TABLE entries (
     id INTEGER PRIMARY KEY, observation INTEGER NOT NULL, position INTEGER NOT NULL, conversation TEXT NOT NULL,
-    project TEXT, speaker TEXT NOT NULL, role TEXT, text TEXT NOT NULL, ts REAL, line INTEGER NOT NULL,
-    saved INTEGER NOT NULL, extracted INTEGER NOT NULL, stored_at REAL NOT NULL,
+    project TEXT, source TEXT NOT NULL, speaker TEXT NOT NULL, role TEXT, text TEXT NOT NULL, ts REAL,
+    line INTEGER NOT NULL, saved INTEGER NOT NULL, extracted INTEGER NOT NULL, stored_at REAL NOT NULL,
     UNIQUE (observation, position)
 );
 CREATE INDEX entries_by_conversation ON entries (conversation, project);
