@@ -17,7 +17,7 @@ CLOSING = 1_400
 NARRATION = 600
 PLAN = 1_600
 SAVED = 2_400
-LIKELY_NARRATION = 0.1
+LIKELY_NARRATION = 0.2  # the n-gram model's chance; it keeps about a fifth of the narration
 COMMAND = 240  # characters, of a command and of its error
 
 Part = tuple[Speaker, str]

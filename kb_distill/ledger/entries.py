@@ -53,6 +53,11 @@ def unread(db: Ledger) -> list[Unread]:
     return [Unread(project, conversation, size) for project, conversation, size in rows]
 
 
+def unread_observations(db: Ledger, project: str | None) -> set[int]:
+    rows = db.execute("SELECT observation FROM entries WHERE NOT extracted AND project IS ?", (project,))
+    return {observation for (observation,) in rows}
+
+
 def mark_extracted(db: Ledger, read: Iterable[Entry]) -> None:
     places = [(entry.observation, entry.position) for entry in read]
     db.executemany("UPDATE entries SET extracted = 1 WHERE observation = ? AND position = ?", places)

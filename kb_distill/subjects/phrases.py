@@ -19,7 +19,9 @@ PIECE = re.compile(
 )
 INTRODUCING = frozenset("a an the our my your their its each every any all of for in on per with no use".split())
 BEFORE_A_VERB = frozenset("to i we you it always never must should can will not don't dont then please".split())
-AFTER_A_PLURAL = frozenset("are were must should can will have do go get need use and or that which . , ; : ) (".split())
+AFTER_A_PLURAL = frozenset(
+    "are were must should can will have do go get need use and or that which . , ; : ) (".split()
+)
 PLURAL, PAST = re.compile(r"[a-z]{2}[^sui]s$"), re.compile(r"[a-z]{2}(?:[^e]ed|[^bpi]ly)$")
 BY_LENGTH = (0, 0.1, 0.03)  # of one, two and three words: one says too little
 

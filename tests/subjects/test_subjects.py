@@ -53,7 +53,9 @@ def wish(text, day):
 def test_lone_wishes_share_a_note_until_one_finds_company(kb):
     kb.run(said(EXIF), said(LIMIT), *(wish(text, day) for day, text in enumerate(WISHES, 2)), options=CURATED)
     assert {kb.claim(text)["note"] for text in WISHES} == {"shop/working-preferences.md"}
-    kb.run(said("Meetings in the morning are scheduled in the shared calendar, for thirty minutes.", 9), options=CURATED)
+    kb.run(
+        said("Meetings in the morning are scheduled in the shared calendar, for thirty minutes.", 9), options=CURATED
+    )
     assert kb.note("before ten") == kb.note("shared calendar") != kb.note("emoji") == kb.note("British")
 
 
