@@ -8,10 +8,11 @@ from kb_distill.filters.secrets.known import Known, fingerprint
 from kb_distill.filters.secrets.names import names_in
 from kb_distill.filters.secrets.places import by_place
 from kb_distill.filters.secrets.sentences import by_sentence
-from kb_distill.filters.secrets.settings import by_column, by_setting
+from kb_distill.filters.secrets.settings import by_setting
 from kb_distill.filters.secrets.shapes import by_shape
 from kb_distill.filters.secrets.spans import MASK as MASK
 from kb_distill.filters.secrets.spans import Span, lowered, masked
+from kb_distill.filters.secrets.tables import by_column
 from kb_distill.filters.secrets.values import is_ordinary
 from kb_distill.logs.fields.harness import strip_injected
 from kb_distill.records.observations import Observation

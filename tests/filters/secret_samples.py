@@ -35,6 +35,14 @@ The webhook secret is ⟦Pelican2040⟧ on both sides.
 The mail API key is ⟦9d1c77e0-42ab-4c1f-8e55-a0b1c2d3e4f6⟧ now.
 Use the token ⟦5be1a7c09d3f48e2b6a1c7d90e4f2a38⟧ for the importer.
 here's my api key:⏎⏎“⟦h7d2k9s4m1x8c5v3⟧”
+The password for db.example.org, as of today, is ⟦Nutmeg_77⟧.
+The root password, which we rotate yearly, is ⟦Cardamom⟧.
+The shared secret is ⟦bananabreadtin⟧, for webhooks.
+Log in as admin with ⟦Tiramisu2030⟧ on staging.
+The backup code is ⟦8841-2290-1173⟧.
+What is the db password?⏎A: ⟦Walrus8812⟧
+Lösenordet är ⟦Kanelbulle⟧.
+Пароль: ⟦солнышко123⟧
 Le mot de passe du serveur est ⟦Baguette19⟧, ne le change pas.
 Le mot de passe est ⟦chocolatinebleue⟧.
 Das Kennwort vom Drucker lautet ⟦Apfelbaum⟧.
@@ -56,6 +64,9 @@ IN_PLACES = lines(
     """
 export PGPASSWORD=⟦plainword⟧ && psql
 MQPASS=⟦Turnip61⟧ ./consume
+DB_PASSWORD_REPLICA=⟦Xy(12)ab!z⟧
+define('DB_PASSWORD', '⟦radish⟧');
+name,password⏎bob,⟦radish⟧⏎eve,⟦Walrus8812⟧
 CACHE_PW=⟦Turnip62⟧
 JWT_SECRET=⟦my-very-own-secret⟧
 MAIL_PASSWORD=⟦qwer tyui opas dfgh⟧ for the relay
@@ -121,6 +132,10 @@ The password is optional. The password is case-sensitive. The password is wrong.
 The password is stored in Vault, and our password manager is Bitwarden.
 The password is read from `DB_PASSWORD`, or from ~/.config/shop/db2.conf.
 The password must be 12-64 characters, see RFC8018 and AUTH-1234.
+The password is 2048 bits long on Windows10, and migration 0042_add_password_hash stores it.
+SSH_KEY=~/.ssh/id_ed25519 and PASSWORD_RESET_PAGE=forgot
+password: SecretStr
+All tests pass: `make check`, in $PWD.
 Password: must have one digit
 The password field is `type="password"` in LoginForm.tsx:42.
 Das Passwort ist abgelaufen, und le mot de passe est obligatoire.

@@ -27,9 +27,11 @@ def fingerprint(value: str) -> Fingerprint | None:
 
 class Known:
     def __init__(self, fingerprints: Iterable[Fingerprint]) -> None:
-        self.by_anchor: defaultdict[int, set[Fingerprint]] = defaultdict(set)
+        self.digests: set[int] = set()
+        self.by_anchor: defaultdict[int, set[tuple[int, int]]] = defaultdict(set)  # offsets and lengths
         for known in fingerprints:
-            self.by_anchor[known.anchor].add(known)
+            self.digests.add(known.digest)
+            self.by_anchor[known.anchor].add((known.offset, known.length))
         self.seen: set[str] = set()
         self.anchors: set[str] = set()  # those of the words seen that may belong to a known value
 
@@ -44,10 +46,10 @@ class Known:
             return []
         spans = []
         for word in WORD.finditer(lower):
-            for known in self.by_anchor[_anchor(word[0])] if word[0] in self.anchors else ():
-                start = word.start() - known.offset
-                if start >= 0 and digest(lower[start : start + known.length]) == known.digest:
-                    spans.append((start, start + known.length))
+            for offset, length in self.by_anchor[_anchor(word[0])] if word[0] in self.anchors else ():
+                start = word.start() - offset
+                if start >= 0 and digest(lower[start : start + length]) in self.digests:
+                    spans.append((start, start + length))
         return spans
 
     def mask(self, text: str) -> str:

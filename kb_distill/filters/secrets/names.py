@@ -11,7 +11,7 @@ Sort = Literal["password", "secret", "vague"]
 PASSWORDS = {
     "en": "password,passwd,passphrase,pass phrase,passcode,pass,pin,pwd,pswd,pw,pin code,pincode,"
     "seed phrase,recovery phrase,mnemonic,recovery code,backup code,access code,"
-    "psk,requirepass,masterauth,storepass,keypass",
+    "psk,requirepass,masterauth,securestring,storepass,keypass",
     "de": "passwort,passwörter,kennwort,zugangscode,geheimzahl",
     "es": "contraseña,contrasena,clave",
     "fr": "mot de passe,mots de passe,mdp,phrase secrète",
@@ -19,12 +19,16 @@ PASSWORDS = {
     "nl": "wachtwoord",
     "pt": "senha,palavra-passe",
     "other": "hasło,haslo,hasła,hasłem,heslo,lösenord,passord,adgangskode,kodeord,salasana,jelszó,jelszav,parola,şifre,"
-    "sifre,lozinka,kata sandi,kata laluan,mật khẩu,парол,κωδικός,סיסמ,كلمة المرور,كلمة السر,كلمة مرور,رمز عبور,पासवर्ड,"
-    "รหัสผ่าน,密码,密碼,口令,パスワード,パスフレーズ,暗証番号,비밀번호,패스워드,비번,암호",
+    "sifre,lozinka,kata sandi,kata laluan,mật khẩu",
 }
+# In a sentence of another script, a word in Latin letters is English or else a password.
+PASSWORDS["en"] += (
+    ",парол,κωδικός,סיסמ,كلمة المرور,كلمة السر,كلمة مرور,رمز عبور,पासवर्ड,"
+    "รหัสผ่าน,密码,密碼,口令,パスワード,パスフレーズ,暗証番号,비밀번호,패스워드,비번,암호"
+)
 SECRETS = "secret,geheimnis,segredo,segreto,секрет,密钥,密鑰,秘钥,金鑰,私钥,シークレット,秘密鍵,시크릿"
 VAGUE = (
-    "token,key,credential,creds,auth,bearer,login,log in,sign in,otp,salt,schlüssel,zugangsdaten,clé,jeton,"
+    "token,key,credential,creds,auth,bearer,login,log in,sign in,otp,cookie,salt,schlüssel,zugangsdaten,clé,jeton,"
     "identifiants,chave,llave,credencia,credenziali,chiave,sleutel,klucz,nyckel,anahtar,ключ,токен,令牌,凭证,憑證,"
     "キー,トークン,키,토큰"
 )
@@ -44,6 +48,7 @@ def _any_of(names: list[str]) -> str:
 
 
 ANY_NAME = re.compile(_any_of(list(NAMES)))
+ENDING = re.compile(r"[a-zà-ÿа-я]{1,3}\b")  # of case or number
 LONGEST_AMBIGUOUS = 5  # letters: a name this short is found inside other words, as in "monkey" and "author"
 MAKES_SECRET = re.compile(
     r"(?:api|access|private|secret|signing|encryption|master|licen[cs]e|auth|app|service|client|admin|bot|refresh|"
@@ -78,6 +83,8 @@ def names_in(text: str, lower: str) -> Iterator[Name]:
             text, start, end, glued=sort == "secret" or len(word) > LONGEST_AMBIGUOUS
         ):
             continue
+        if sort == "password" and (ending := ENDING.match(text, end)):
+            end = ending.end()
         if before.endswith("/etc/"):
             continue
         if word not in ("pass", "pin", "pwd") or _means_password(word, text, start, end):

@@ -11,6 +11,7 @@ from kb_distill.filters.secrets.values import (
     UUID,
     is_harmless,
     is_placeholder,
+    is_plainly_password,
     looks_generated,
     looks_like_password,
 )
@@ -23,7 +24,7 @@ COMMIT_LENGTHS = (7, 8, 40)
 # A run of characters that could be one value. Scripts that are written without spaces part such runs.
 TOKEN = re.compile(rf"""(?:(?!\\[nrt"]|\\u00)[^\s"'`|“”„«»‘’—{UNSPACED}])++""")
 OPENERS, CLOSERS = "([{*", ".,;:?)]}*"
-LINE_END = re.compile(r"(?<![:：=\s])[ \t]*\n")  # after a colon, the value may be on the next line
+LINE_END = re.compile(r"(?<![:：=?\s])[ \t]*\n")  # after a colon or a question, the value may be on the next line
 SENTENCE_END = re.compile(r"[.!?]\s+(?!(?:It|That)(?:'s|’s| is)\b)(?=[A-Z][a-z]* )|。|\n")
 
 # The words that join a name to its value, by language.
@@ -40,7 +41,7 @@ LINK = "|".join(f"(?P<{language}>{words})" for language, words in LINKS.items())
 WHOSE = r"for|of|on|to|in|at|that|which|we|i|you|für|vom|von|des|der|de|del|du|do|da|di|para|pour|per|voor|van|для|от"
 FILLERS = r"now|just|still|always|simply|literally|currently|actually|jetzt|ahora|maintenant|agora"
 STATED = re.compile(
-    rf"""(?i)[`*]{{0,2}}(?:[ ](?:{WHOSE})[ ][^\n.,;:]{{1,80}}?)?
+    rf"""(?i)[`*]{{0,2}}(?:[ ](?:{WHOSE})[ ](?:[^\n.,;:]|\.(?=\w)){{1,80}}?|,[ ](?:{WHOSE})[ ][^\n.,;:]{{1,80}},)?
     (?:[ ](?:{LINK}|(?:(?:is|was|been)[ ])?(?:set|changed|reset)[ ]to)(?:[ ](?:{FILLERS}))?:?\s
     |:\s|[ ](?:->|→)[ ]|[ ]?[是为為は는은][ :：]?)
     \s{{0,4}}""",
@@ -55,6 +56,7 @@ USED_AS = re.compile(
 QUOTATION = re.compile(r"""["'`“„«「‘]([^\n"`”“»」]{1,200}?)["'`”“»」’](?![a-z])""")
 PHRASE = re.compile(r"[a-z]{2,12}(?:[ -][a-z]{2,12}){2,23}(?![\w-])")
 ENDS_CLAUSE = re.compile(r"[ \t]*(?:[,;)\n。，]|[.!](?:\s|$)|$)| (?:and|but|so|for|on|now|-|—) ")
+UNIT = re.compile(r" (?:bit|byte|char|character|digit|round|iteration|second|minute|day|word|time)s\b")
 LOGIN = re.compile(r"""(?i)(?: is| are| with| as|:)? `?[\w.+@-]{2,80}+`?(?: ?/ ?|:| and )`?([^\s"'`/]{6,100}+)(?!/)""")
 
 
@@ -64,13 +66,22 @@ def by_sentence(text: str, name: Name) -> Iterator[Span]:
     if name.sort == "password":
         yield from _stated(text, name, before)
     elif name.sort == "secret" and (link := STATED.match(text, name.end)):
-        yield from (
-            span for span in _tokens(text, link.end(), link.end() + 2) if looks_like_password(text[slice(*span)])
-        )
-    elif text[name.start : name.end].lower().startswith(("log", "sign", "cred", "zugang", "identif")):
+        yield from (span for span in _tokens(text, link.end(), link.end() + 2) if _is_stated_secret(text, *span))
+    elif _is_login(text, name):
         login = LOGIN.match(text, name.end)
         if login and looks_like_password(password := login[1].rstrip(CLOSERS)):
             yield login.start(1), login.start(1) + len(password)
+
+
+def _is_login(text: str, name: Name) -> bool:
+    return text[name.start : name.end].lower().startswith(("log", "sign", "cred", "auth", "zugang", "identif"))
+
+
+def _is_stated_secret(text: str, start: int, end: int) -> bool:
+    value = text[start:end]
+    if value.isalpha() and value.isascii() and value.islower():
+        return len(value) >= 8 and not is_word(value) and not describes(value) and bool(ENDS_CLAUSE.match(text, end))
+    return looks_like_password(value)
 
 
 def _tokens(text: str, start: int, end: int) -> Iterator[Span]:
@@ -106,7 +117,11 @@ def _is_suspect(text: str, start: int, end: int, name: Name) -> bool:
     value = text[start:end]
     if value.isalpha() and value[1:].islower() and len(value) < 20:
         return False
-    if not (looks_generated(value) or (name.sort == "password" and looks_like_password(value))):
+    if name.sort == "password":
+        is_odd = looks_like_password(value) and not re.fullmatch(r"[A-Za-z]+\d", value)  # that is a name and a version
+    else:
+        is_odd = (name.sort == "secret" or _is_login(text, name)) and is_plainly_password(value)
+    if not (is_odd or looks_generated(value)):
         return False
     if is_labelled_public(text, start) or PUBLIC.search(value) or re.search(r"[\[\]{}<>]|\w\(", value):
         return False
@@ -159,7 +174,7 @@ def _value_at(text: str, start: int, language: str, is_linked: bool) -> Iterator
     for first, last in _tokens(text, start, start + 1):
         value = text[first:last].removesuffix("!")
         is_whole = bool(ENDS_CLAUSE.match(text, last)) and (is_linked or value.istitle())
-        if _is_chosen(value, language, is_whole):
+        if _is_chosen(value, language, is_whole) and not UNIT.match(text, last):
             yield first, last
 
 
@@ -178,17 +193,19 @@ def _phrase_at(text: str, start: int) -> Iterator[Span]:
 
 
 def _is_chosen(value: str, language: str, is_whole: bool) -> bool:
-    if value.isdigit():
+    if re.fullmatch(r"\d+|\d{3,}(?:-\d{3,}){2,}", value):
         return len(value) >= 4
     if is_harmless(value) or len(value) < 4 or value.lower() in JARGON or not re.search("[A-Za-z]", value):
         return False
     if not value.isalpha():
         return looks_like_password(value) or (
-            is_whole and bool(re.fullmatch(r"[A-Za-z]{3,}\d+|(?:[A-Z][a-z]+[_.-]?){2,}", value))
+            is_whole and bool(re.fullmatch(r"[A-Za-z_]{3,}\d+|(?:[A-Z][a-z]+[_.-]?){2,}", value))
         )
     if value.isupper() and len(value) < 6:
         return False
     if not is_word(value, language):
-        is_variable = value[0].islower() and not value.islower() and ANY_NAME.search(value.lower())
+        is_variable = ANY_NAME.search(value.lower()) and re.search(
+            r"^[a-z]+[A-Z]|(?:Str|String|Type|Field|Hash)$", value
+        )
         return not is_variable and (is_whole or not value.endswith(("ed", "ing", "able")))
     return is_whole and (value.istitle() or (language == "en" and not describes(value)))

@@ -1,4 +1,4 @@
-"""A value that is given to a credential's name: in code, a settings file, an option, markup or a table."""
+"""A value that is given to a credential's name: in code, a settings file, an option or markup."""
 
 import re
 from collections.abc import Iterator
@@ -17,9 +17,14 @@ from kb_distill.filters.secrets.words import GRAMMAR, PARTS, describes, is_word
 
 QUOTED = r"""[bfr]?(?P<quote>\\?["'])(?P<quoted>(?:(?!(?P=quote))[^\n]){0,500}+)(?P=quote)"""
 TYPESET = r"""[“„«「‘](?P<typeset>[^\n”“»」’]{1,200})"""
+ABOUT_IT = (
+    "FILE|PATH|DIR|UR[LI]|ID|NAME|ARN|LEN|MIN|MAX|TYPE|HASH|ALG|POLICY|FIELD|LABEL|HEADER|PREFIX|REGEX|PATTERN|RESET|"
+    "EXPIR|TTL|ENV|VAR|COMMAND|CMD|MODE|AUTH|ENABLE|REQUIRE|ERROR|PROMPT|STORE|MANAGER|PROVIDER|ENDPOINT|VERSION|ROUNDS"
+)
 SETTING = re.compile(
     rf"""
     (?i:[_.-]?(?:\d{{1,3}}|base|value|data|hex|b64|prod|production|staging|dev|test|old|new|confirm\w{{0,5}}))?
+    (?:(?<=[A-Z])(?:_(?!{ABOUT_IT})[A-Z0-9]{{1,20}}+){{1,3}})?  # whose it is, as in DB_PASSWORD_REPLICA
     (?:
         (?:\\?["']\]?|\*\*|`)?(?::[ ]?(?:str|string|String|&str))?[ \t]{{0,40}}+(?P<sign>:=|=>|[?]?=(?!=)|[:：](?!:))
         (?:\*\*)?[ \t]{{0,40}}+(?:[|>]-?\n[ ]{{1,40}}+)?
@@ -35,7 +40,6 @@ NEXT_SETTING = re.compile(r"[&;,][\w-]{1,30}[= ]|[&;,][A-Z][a-z]+$|</|\\n")  # w
 GROUPS = re.compile(r"[a-z0-9]{4}(?: [a-z0-9]{4}){3,7}\b")  # how an app password is shown
 ENDS_VALUE = re.compile(r"`?[ \t]*(?:[,;})\n]|\#|\.?$|\.\s)")
 PLAIN_SETTINGS = frozenset("include omit same-origin required optional inherit bearer basic".split())
-TABLE_RULE = re.compile(r"[^\n]{0,300}\n[ |:-]{3,400}\n")
 
 
 def by_setting(text: str, name: Name) -> Iterator[Span]:
@@ -52,7 +56,9 @@ def by_setting(text: str, name: Name) -> Iterator[Span]:
         return
     if found["bare"] is None:
         part = "quoted" if found["quote"] else "typeset"
-        if _is_secret_string(found[part], sort, is_argument=bool(found["call"])):
+        if _is_secret_string(
+            found[part], sort, is_argument=bool(found["call"]) and (not is_variable or found[part].isupper())
+        ):
             yield found.span(part)
         return
     start = found.start("bare")
@@ -87,7 +93,7 @@ def _is_secret_word(value: str, sort: Sort, name: Name, found: re.Match[str], is
         return False
     is_tight = found["sign"] == "=" and found.start("bare") == name.end + 1
     if sort == "vague":
-        is_query = is_tight and len(value) > 7 and looks_like_password(value)
+        is_query = bool(is_tight or found["space"]) and len(value) > 7 and looks_like_password(value)
         return is_query or (bool(found["sign"]) and found.string[name.start].islower() and looks_generated(value))
     if looks_like_password(value) or looks_generated(value):
         return True
@@ -101,31 +107,16 @@ def _is_secret_word(value: str, sort: Sort, name: Name, found: re.Match[str], is
         return False  # a variable that holds it
     if sort == "secret":
         return len(value) >= 10 and value.isalpha() and value.islower() and not is_word(value) and not found["space"]
-    if is_tight or found["tag"] or found["field"]:
-        return True
+    return bool(is_tight or found["tag"] or found["field"]) or _is_loose_password(value, name, found, is_variable)
+
+
+def _is_loose_password(value: str, name: Name, found: re.Match[str], is_variable: bool) -> bool:
+    """A word that follows its name after a space or a colon, as the next word of a sentence also would."""
+    if found["space"] and is_variable:
+        return bool(re.search(r"\bENV \w*$", found.string[max(0, name.start - 40) : name.start]))  # in a Dockerfile
     if found["space"]:
-        return not is_variable and not (
-            is_word(value) and (describes(value) or value in ("flag", "option", "argument"))
-        )
+        return not (is_word(value) and (describes(value) or value in ("flag", "option", "argument")))
     is_whole = ENDS_VALUE.match(found.string, found.start("bare") + len(value))
     if not is_word(value, name.language):
         return bool(is_whole) or value.isalpha()
     return bool(is_whole) and name.language == "en" and (is_variable or not describes(value))
-
-
-def by_column(text: str, name: Name) -> Iterator[Span]:
-    """The cells under a heading of a markdown table."""
-    rule = TABLE_RULE.match(text, name.end)
-    if not rule or not re.match(r"[* ]*\|", rule[0]):
-        return
-    column = text[max(0, name.start - 300) : name.start].rpartition("\n")[2].count("|")
-    cell = re.compile(rf"(?:[^|\n]*+\|){{{column}}}[ `*]*+([^|\n`]{{0,200}}?)[ `*]{{0,80}}\|[^\n]*+\n?")
-    position = rule.end()
-    while (row := cell.match(text, position)) and not TABLE_RULE.match(text, position):
-        value, position = row[1], row.end()
-        if name.sort == "password":
-            is_secret = looks_like_password(value) or (value.isalnum() and len(value) > 3 and not describes(value))
-        else:
-            is_secret = looks_generated(value)
-        if is_secret and " " not in value:
-            yield row.span(1)

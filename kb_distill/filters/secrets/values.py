@@ -15,13 +15,13 @@ PLACEHOLDER = re.compile(
 )
 CODE = re.compile(
     r"""(?i:true|false|none|null|nil|undefined|yes|no|on|off|str|string|int|bool|boolean|bytes|any|text|number|await|new)
-    |[&*!]?[A-Za-z_][\w.:?]*[(\[<](?:[\w"'`$&({\[].*|[)\]].*)?  # a call, an index or a generic type
+    |(?!.*[)\]]\w)[&*!]?[A-Za-z_][\w.:?]*[(\[<](?:[\w"'`$&({\[)\]].*)?  # a call, an index or a generic type
     |[&*!]?[A-Za-z_]+\d?(?:(?:[?!]?\.|::|->)[A-Za-z_][A-Za-z_]*\d{0,3})+!?  # an attribute""",
     re.VERBOSE,
 )
 HARMLESS = re.compile(
     r"""\w[\w+.-]*://.*|(?:op|arn|urn):.*                               # a URL, whose own secrets are found by place
-    |(?:~|\.{1,2}|[A-Z]:)?[/\\][\w.@-]+(?:[/\\][\w.@*{}:-]*)*(?<![A-Z0-9]{4})  # a path
+    |(?:~|\.{1,2}|[A-Z]:)?[/\\][\w.@-]+(?:[/\\][\w.@*{}:-]*)*           # a path
     |[\w./@*-]*\.[a-z]{1,5}(?:[:#]L?\d[\d:L-]*)?                       # a file or a host, and a line or a port
     |[\w.+-]+@[\w-]+(?:\.[\w-]+)+|@[a-z][\w/-]*                        # an address, a handle
     |[\w/-]+@[\^~v]?\d+(?:\.[\dx]+)+                                    # a package
@@ -29,12 +29,16 @@ HARMLESS = re.compile(
     |[~<>≥≤$€£+-]?\d[\d,._]*(?:[-–/x]\d[\d,.]*)?[+%]?(?:-?(?i:[kmgt]i?b?|[mnµ]?s|[hdxy]|px|rem|min|
         sec|bit|byte|char|character|digit|word|day|hour|minute|second|round|st|nd|rd|th)s?)?\+?  # an amount
     |\d{4}-\d\d-\d\d[\w:.+-]*|\d\d?:\d\d[\w:]*                        # a date, a time
-    |(?:[\w-]+/[\w-]+|[A-Z]{2}|issue)?\#\d{1,6}|[A-Z]{2,10}-\d{1,5}(?:-\d+)?|(?:RFC|ISO|CVE|TS|PEP)\d+  # an issue, a standard
+    |(?:[\w-]+/[\w-]+|[A-Z]{2}|issue)?\#\d{1,6}                         # an issue
+    |[A-Z]{2,10}-\d{1,5}(?:-\d+)?|(?:RFC|ISO|CVE|TS|PEP|HTTP)\d+        # a ticket, a standard, an error
     |--?[a-z][a-z-]*|[a-z_.-]+:\d{2,5}|0[xo][0-9a-fA-F]{1,8}            # an option, a host and port, a constant""",
     re.VERBOSE,
 )
 UUID = re.compile(r"(?i)[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}")
 HEX = re.compile(r"(?i)(?:0x)?(?=\d*[a-f])(?=[a-f]*\d)[0-9a-f]+")
+NUMBERED = frozenset(
+    "android chacha centos debian gpt ios java llama log node os phone php pixel python route salsa win windows".split()
+)
 SIZES = frozenset("8 16 32 64 128 192 224 256 384 512 521 1305 2048 4096 25519".split())  # of keys and of types
 
 
@@ -55,7 +59,7 @@ def is_random(value: str) -> bool:
     letters = [part for part in parts if not part.isdigit()]
     in_words = sum(len(part) for part in letters if _is_wordlike(part))
     is_joined_words = all(
-        re.fullmatch(r"[a-z]{0,9}\d{0,2}|[A-Z]{0,9}|\d*", piece) for piece in re.split(r"[\W_]", value)
+        re.fullmatch(r"[a-z]{0,9}\d{0,3}|[A-Z]{0,9}|\d*", piece) for piece in re.split(r"[\W_]", value)
     )
     return not is_joined_words and 2 * in_words < sum(map(len, letters))
 
@@ -70,9 +74,14 @@ def _is_wordlike(letters: str) -> bool:
 
 def is_identifier(value: str) -> bool:
     """Words joined as programmers join them, with no number but a version or a size: `OAuth2Client`, `user_id_v2`."""
-    if not re.fullmatch(r"[\w./:*=+-]+", value):
+    if not re.fullmatch(r"[\w./:*=+-]+", value, re.ASCII):
         return False
-    for piece in re.split(r"[\W_]+", value):
+    if re.fullmatch(r"[A-Z][a-z]+[_.-]\d+", value):
+        return False
+    pieces = re.split(r"[\W_]+", value)
+    if re.fullmatch(r"\d+(?:_[a-z]+)+|[A-Z]+(?:_[A-Z]+)+_\d+", value):  # a migration, a constant
+        return True
+    for piece in pieces:
         parts = PARTS.findall(piece)
         for before, part in zip(["", *parts], parts, strict=False):
             if part.isdigit() and not _is_version(before, part, in_compound=piece != value or len(parts) > 3):
@@ -84,8 +93,10 @@ def is_identifier(value: str) -> bool:
 def _is_version(word: str, number: str, in_compound: bool) -> bool:
     if len(word) == 1 or not word:  # v2, S3, x509, or a number on its own
         return number in SIZES or len(number) <= (3 if word else 2)
+    if word.lower() in NUMBERED:
+        return len(number) <= 2
     if word.lower() in JARGON:
-        return number in SIZES or len(number) == 1 or word.lower() == "chacha"
+        return number in SIZES or len(number) == 1
     return (in_compound or word.isupper()) and (number in SIZES or len(number) == 1)
 
 
@@ -98,9 +109,16 @@ def looks_like_password(value: str) -> bool:
     """It mixes letters with digits or signs, or is random, and is nothing that we know to be harmless."""
     if len(value) < LEAST_PASSWORD or re.fullmatch(r"[^\W\d_][^\WA-Z\d_]*(?:['’-][^\W\d_]+)*!?", value):
         return False
-    if not re.search("[A-Za-z]", value) or is_harmless(value) or is_identifier(value):
+    if not any(map(str.isalpha, value)) or is_harmless(value) or is_identifier(value):
         return False
     return bool(re.search(r"[\d!@#$%^&*]", value)) or is_random(value)
+
+
+def is_plainly_password(value: str) -> bool:
+    """Made as people make them, of a word and a number or a sign, and not as names are made."""
+    return bool(
+        re.fullmatch(r"[A-Z][a-z]{3,}[_#@!-]?\d{2,}[!#$%*]*|\w*\d\w*[!#$%*]\w*", value)
+    ) and looks_like_password(value)
 
 
 def looks_generated(value: str) -> bool:

@@ -1,18 +1,15 @@
 """Ordinary words: pyspellchecker's lists, and the words of programming that they lack."""
 
 import re
-from functools import cache
-from importlib.util import find_spec
-from pathlib import Path
 
-import msgspec
+from kb_distill.text.dictionary import word_counts
 
 LANGUAGES = frozenset("en de es fr it nl pt".split())
 EVERYDAY = 150_000  # a count in the English list: "here", "set" and "gone" are above it, and few nouns are
 
 # Among them the products whose own name is their usual password in development.
 JARGON = frozenset(
-    """admin administrator api app args async auth autofill backend bool boolean changeme cli cmd config creds csrf
+    """admin administrator api app args async auth autofill backend bool boolean changeme cli cmd config creds crypto csrf
     ctx db dev dict dotenv enum env frontend func hardcoded hasher hex hostname html http https init int json jwt
     keychain keyring keystore kwargs localhost localstorage lookup metadata middleware namespace nil nullable oauth
     oidc param params passwordless plaintext cleartext prod readonly regex repo req res runtime saml sdk sql src ssh
@@ -34,30 +31,19 @@ GRAMMAR = frozenset(
 PARTS = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+")  # of camelCase, snake_case and the like
 
 
-@cache
-def _counts(language: str) -> dict[str, int]:
-    """Read directly, since the library's own loader takes several times as long, and a hook may be waiting."""
-    import gzip
-
-    package = find_spec("spellchecker")
-    assert package
-    packed = Path(package.origin or "").with_name("resources") / f"{language}.json.gz"
-    return msgspec.json.decode(gzip.decompress(packed.read_bytes()), type=dict[str, int])
-
-
 def is_word(text: str, language: str = "en") -> bool:
     """English counts in every language. Where we have no list, so does any word in lower case."""
     word = text.lower()
-    if word in GRAMMAR or word in JARGON or word in _counts("en"):
+    if word in GRAMMAR or word in JARGON or word in word_counts("en"):
         return True
     if language in LANGUAGES:
-        return word in _counts(language)
+        return word in word_counts(language)
     return text.isalpha() and (text.islower() or not text.isascii())
 
 
 def describes(text: str) -> bool:
     """Whether an English word can say something about a password, as "insecure" and "expired" do and a noun cannot."""
-    word, counts = text.lower(), _counts("en")
+    word, counts = text.lower(), word_counts("en")
     if word in JARGON or word in GRAMMAR or counts.get(word, 0) >= EVERYDAY:
         return True
     stem = re.sub("y$", "i", word)
