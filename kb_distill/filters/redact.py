@@ -1,18 +1,15 @@
 """Removes secrets and private text, before anything is stored or sent. `secrets/` finds them."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import lru_cache
 
 from kb_distill.filters.secrets.known import Known, fingerprint
-from kb_distill.filters.secrets.names import names_in
+from kb_distill.filters.secrets.names import Name, names_in
 from kb_distill.filters.secrets.places import by_place
-from kb_distill.filters.secrets.sentences import by_sentence
-from kb_distill.filters.secrets.settings import by_setting
 from kb_distill.filters.secrets.shapes import by_shape
 from kb_distill.filters.secrets.spans import MASK as MASK
 from kb_distill.filters.secrets.spans import Span, lowered, masked
-from kb_distill.filters.secrets.tables import by_column
 from kb_distill.filters.secrets.values import is_ordinary
 from kb_distill.logs.fields.harness import strip_injected
 from kb_distill.records.observations import Observation
@@ -33,8 +30,15 @@ def secrets_in(text: str) -> list[Span]:
     lower = lowered(text)
     spans = [*by_shape(text), *by_place(text, lower)]
     for name in names_in(text, lower):
-        spans += [*by_setting(text, name), *by_column(text, name), *by_sentence(text, name)]
+        spans += _by_name(text, name)
     return [(start, end) for start, end in spans if start < end]
+
+
+def _by_name(text: str, name: Name) -> list[Span]:
+    """Most texts name no credential, and a hook should not compile these patterns for them."""
+    from kb_distill.filters.secrets import sentences, settings, tables
+
+    return [*settings.by_setting(text, name), *tables.by_column(text, name), *sentences.by_sentence(text, name)]
 
 
 def fingerprints(text: str, spans: list[Span]) -> Iterator[Fingerprint]:
@@ -60,6 +64,8 @@ def redact(text: str, found: set[Fingerprint] | None = None) -> str:
 
 def redact_json(value: object, key: str = "") -> object:
     """A value is judged as the setting of its key."""
+    from kb_distill.filters.secrets.settings import by_setting
+
     if isinstance(value, dict):
         return {name: redact_json(item, name) for name, item in value.items()}
     if isinstance(value, list):
@@ -85,7 +91,12 @@ def clean(observation: Observation) -> None:
     found: set[Fingerprint] = set()
     limit = MAX_TOOL_TEXT if observation.source == "tool" else MAX_PROSE
     change_text(observation, lambda text: redact(text[: limit + CUT_MARGIN], found)[:limit])
-    observation.secrets = tuple(sorted(found))
+    observation.secrets = apart_from_project(found, observation)
+
+
+def apart_from_project(found: Iterable[Fingerprint], observation: Observation) -> tuple[Fingerprint, ...]:
+    """A password that is the project's own name is no secret, and the project must keep its name."""
+    return tuple(value for value in sorted(found) if not Known([value]).find(observation.project or ""))
 
 
 _redacted_name = lru_cache(maxsize=256)(redact)

@@ -20,10 +20,9 @@ def withhold(workspace: Workspace, judged: list[Judged]) -> None:
     """What was stored before a value was recognised is left to `scrubbing.sweep`."""
     db = workspace.db
     found = left_fingerprints(workspace.settings)
-    for observation in (item.observation for item in judged if item.observation.secrets):
-        # A password that is the project's own name is no secret, and the project must keep its name.
-        found.update(value for value in observation.secrets if not Known([value]).find(observation.project or ""))
-        observation.secrets = ()
+    for item in judged:
+        found.update(item.observation.secrets)
+        item.observation.secrets = ()
     if withheld.add(db, found):
         set_meta(db, withheld.SWEEP_DUE, True)
     if not (fingerprints := withheld.every(db)):

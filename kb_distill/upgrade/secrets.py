@@ -1,6 +1,6 @@
 """Redacts again what an older release stored, which knew fewer secrets."""
 
-from kb_distill.filters.redact import fingerprints, secrets_in
+from kb_distill.filters.redact import apart_from_project, fingerprints, secrets_in
 from kb_distill.filters.secrets.known import Known
 from kb_distill.filters.secrets.spans import Span
 from kb_distill.intake.scrubbing import scrub, warn_of_secrets
@@ -14,8 +14,8 @@ def redact_again(workspace: Workspace) -> None:
     for _, _, batch in observations.batches(db):
         for observation in batch:
             for text in filter(None, (observation.content, observation.command, observation.topic)):
-                found = fingerprints(text, secrets_in(text))
-                withheld.add(db, [value for value in found if not Known([value]).find(observation.project or "")])
+                if spans := secrets_in(text):
+                    withheld.add(db, apart_from_project(fingerprints(text, spans), observation))
     known = Known(withheld.every(db))
 
     def find(text: str) -> list[Span]:

@@ -57,11 +57,10 @@ def is_random(value: str) -> bool:
         return True
     parts = PARTS.findall(value)
     letters = [part for part in parts if not part.isdigit()]
-    in_words = sum(len(part) for part in letters if _is_wordlike(part))
     is_joined_words = all(
         re.fullmatch(r"[a-z]{0,9}\d{0,3}|[A-Z]{0,9}|\d*", piece) for piece in re.split(r"[\W_]", value)
     )
-    return not is_joined_words and 2 * in_words < sum(map(len, letters))
+    return not is_joined_words and 2 * sum(map(len, filter(_is_wordlike, letters))) < sum(map(len, letters))
 
 
 def _is_wordlike(letters: str) -> bool:
@@ -128,8 +127,9 @@ def looks_generated(value: str) -> bool:
         return False
     if is_base64(value) or UUID.fullmatch(value):
         return True
-    has_random_run = any(map(is_random, re.findall(r"[A-Za-z0-9]{10,}", value))) or is_random_mixed_case(value)
-    return has_random_run and not is_harmless(value)
+    if is_harmless(value):
+        return False
+    return any(map(is_random, re.findall(r"[A-Za-z0-9]{10,}", value))) or is_random_mixed_case(value)
 
 
 def is_base64(value: str) -> bool:

@@ -9,8 +9,8 @@ EVERYDAY = 150_000  # a count in the English list: "here", "set" and "gone" are 
 
 # Among them the products whose own name is their usual password in development.
 JARGON = frozenset(
-    """admin administrator api app args async auth autofill backend bool boolean changeme cli cmd config creds crypto csrf
-    ctx db dev dict dotenv enum env frontend func hardcoded hasher hex hostname html http https init int json jwt
+    """admin administrator api app args async auth autofill backend bool boolean changeme cli cmd config creds crypto
+    csrf ctx db dev dict dotenv enum env frontend func hardcoded hasher hex hostname html http https init int json jwt
     keychain keyring keystore kwargs localhost localstorage lookup metadata middleware namespace nil nullable oauth
     oidc param params passwordless plaintext cleartext prod readonly regex repo req res runtime saml sdk sql src ssh
     sso stderr stdin stdout str struct sudo tls tmp todo toml totp ui undefined unencrypted unhashed unset untracked
