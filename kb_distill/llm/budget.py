@@ -5,6 +5,8 @@ from math import ceil
 
 from kb_distill.llm.backend import Request
 
+REASONING_ALLOWANCE = 2_000  # tokens, for a model that cannot be told not to reason
+
 
 def estimate_tokens(text: str) -> int:
     """Four bytes a token in ASCII, and about one token a character in other scripts."""

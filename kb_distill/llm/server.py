@@ -16,13 +16,13 @@ from kb_distill.llm.backend import (
     TooLongError,
     TryAgainError,
 )
-from kb_distill.llm.completions import FILTERED, Choice, Completion, failure, read_completion, status_within
+from kb_distill.llm.budget import REASONING_ALLOWANCE
+from kb_distill.llm.completions import Choice, Completion, read_completion, status_within
+from kb_distill.llm.failures import FILTERED, failure, quoted
 from kb_distill.llm.keys import api_key
-from kb_distill.llm.quoting import quoted
 from kb_distill.settings import Settings
 
 OPENAI_HOST = "api.openai.com"
-REASONING_ALLOWANCE = 2_000  # tokens, for a model that cannot be told not to reason
 LONGEST_TOKEN = 6.5  # characters on average. Plain English has 4 to 5, so a lower count means that text was dropped.
 # What a server may refuse, in the order in which we do without it, and the words by which its error may name it.
 OPTIONS = {

@@ -188,7 +188,7 @@ class _Pass(Generic[J]):
     def _launch(self, ticket: _Ticket[J], worst: int) -> bool:
         if self.session.workspace.rehearsal:
             self.budget.reserve(worst)
-            self.budget.settle(worst, expected_tokens(ticket.request))
+            self.budget.settle(worst, self._expected(ticket))
             self.session.unsent.append(ticket.request)
             return True
         if not self.session.open():
@@ -198,6 +198,9 @@ class _Pass(Generic[J]):
         self.in_flight += 1
         Thread(target=self._send, args=[ticket], daemon=True).start()  # a daemon, so that Ctrl-C waits for no reply
         return True
+
+    def _expected(self, ticket: _Ticket[J]) -> int:
+        return expected_tokens(ticket.request) + self.session.backend.overhead // 2
 
     def _send(self, ticket: _Ticket[J]) -> None:
         time.sleep(max(0, self.resume_at - time.monotonic()))
@@ -210,7 +213,7 @@ class _Pass(Generic[J]):
         if not isinstance(outcome, Reply | LlmError):
             raise outcome
         self.in_flight -= 1
-        used = expected_tokens(ticket.request) if outcome.tokens is None else outcome.tokens
+        used = self._expected(ticket) if outcome.tokens is None else outcome.tokens
         self.budget.settle(ticket.reserved, used)
         if isinstance(outcome, Reply):
             self._accept(ticket, outcome)
