@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from kb_distill.claims.filing import move
 from kb_distill.ledger import claims, notes, statements
 from kb_distill.ledger.database import Ledger, transaction
 from kb_distill.models.embedder import unit
@@ -58,17 +59,14 @@ def _place(workspace: Workspace, project: str | None, titler: Titler) -> None:
         open_notes[group.note] if group.note else _new_note(db, members[group.rows[0]].claim) for group in groups
     ]
     centres = unit(np.array([vectors[group.rows].sum(axis=0) for group in groups]))
-    changed, moved = [], []
     for number, (note, group) in enumerate(zip(targets, groups, strict=True)):
         held = [members[row] for row in group.rows]
         if arriving := [member.claim for member in held if member.claim.note != note.id]:
             note.related = [targets[other].id for other in related(centres, number, threshold)]
             if note.id != broad:
                 titler.title(note, held)
-            changed.append(note)
-            moved += _move(db, arriving, note)
-    notes.save(db, changed)
-    claims.save(db, moved)
+            notes.save(db, [note])
+            move(db, arriving, note.id)
 
 
 def _place_everywhere(db: Ledger, arriving: list[Claim]) -> None:
@@ -78,7 +76,7 @@ def _place_everywhere(db: Ledger, arriving: list[Claim]) -> None:
     if note is None:
         note = Note(_free_id(db, EVERYWHERE), "", title=EVERYWHERE, tags=["preferences"], everywhere=True)
         notes.save(db, [note])
-    claims.save(db, _move(db, arriving, note))
+    move(db, arriving, note.id)
 
 
 def _members(workspace: Workspace, chosen: list[Claim]) -> list[Member]:
@@ -123,15 +121,3 @@ def _free_id(db: Ledger, seed: str) -> str:
     while notes.by_id(db, [note_id]):
         note_id = short_id("n", note_id)
     return note_id
-
-
-def _move(db: Ledger, arriving: list[Claim], note: Note) -> list[Claim]:
-    """Returns them with the history that belongs to them, for the caller to save."""
-    moved = {claim.id: claim for claim in arriving}
-    successors = list(moved)
-    while history := [claim for claim in claims.superseded_by(db, successors) if claim.id not in moved]:
-        successors = [claim.id for claim in history]
-        moved |= {claim.id: claim for claim in history}
-    for claim in moved.values():
-        claim.note = note.id
-    return list(moved.values())

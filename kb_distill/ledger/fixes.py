@@ -12,7 +12,6 @@ from kb_distill.text.keys import digest
 
 LONGEST_COMMAND, LONGEST_ERROR = 160, 300  # characters; a longer command is written for one occasion
 LIFETIME = 90 * DAY  # of a lesson, from when its failure was last read
-SAME_CALL = 2  # seconds by which a log may date a call later than its failure
 
 
 class Failure(Struct, gc=False, kw_only=True):
@@ -43,21 +42,17 @@ def known_fix(db: Ledger, project: str | None, command: str, error: str) -> tupl
 
 def add(db: Ledger, judged: Iterable[Judged], now: float) -> None:
     """Takes any observations, once their projects are named. A failure that a rule has cut teaches nothing."""
-    runs, pairs = [], []
+    successes, pairs = [], []
     for item in judged:
         o = item.observation
-        if not (o.command and o.in_conversation) or len(command := bare(o.command)) > LONGEST_COMMAND:
+        if not o.command or len(command := bare(o.command)) > LONGEST_COMMAND:
             continue
-        key, at, failed = command_key(o.project, o.command), o.ts or 0, o.role == "failure"
-        runs.append((key, at, at if failed else 0))
-        if item.reason == "failure" and o.fixed_by and len(fix := bare(o.fixed_by)) <= LONGEST_COMMAND:
-            error = error_text(o.content)[:LONGEST_ERROR]
+        if o.worked and o.ts and "|" not in o.command:  # a pipe hides the exit code
+            successes.append((command_key(o.project, command), o.ts))
+        elif item.reason == "failure" and o.fixed_by and len(fix := bare(o.fixed_by)) <= LONGEST_COMMAND:
+            key, error = command_key(o.project, command), error_text(o.content)[:LONGEST_ERROR]
             pairs.append((o.id, key, o.project, o.conversation, o.ts, o.line, command, error, fix, now))
-    db.executemany(
-        "INSERT INTO commands VALUES (?, ?, ?) ON CONFLICT DO UPDATE"
-        " SET ran_at = max(ran_at, excluded.ran_at), failed_at = max(failed_at, excluded.failed_at)",
-        runs,
-    )
+    db.executemany("INSERT INTO successes VALUES (?, ?) ON CONFLICT DO UPDATE SET ts = max(ts, excluded.ts)", successes)
     db.executemany("INSERT OR IGNORE INTO failures VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, NULL, 0)", pairs)
 
 
@@ -72,8 +67,13 @@ def take_unweighed(db: Ledger) -> list[int]:
 
 
 def of_command(db: Ledger, key: int) -> list[Failure]:
+    """Its failures since it last worked, oldest first."""
     fields = Failure.__struct_fields__
-    rows = db.execute(f"SELECT {', '.join(fields)} FROM failures WHERE key = ? ORDER BY ts, line, observation", (key,))
+    worked_later = "SELECT 1 FROM successes s WHERE s.key = f.key AND s.ts > f.ts"
+    where = f"key = ? AND NOT EXISTS ({worked_later})"
+    rows = db.execute(
+        f"SELECT {', '.join(fields)} FROM failures f WHERE {where} ORDER BY ts, line, observation", (key,)
+    )
     return [Failure(**dict(zip(fields, row, strict=True))) for row in rows]
 
 
@@ -87,17 +87,17 @@ def expired(db: Ledger, now: float) -> list[str]:
 
 
 def outgrown(db: Ledger) -> list[str]:
-    """The lessons whose failing command has since run without failing."""
-    return _lessons(db, "max(ran_at - failed_at) > ?", SAME_CALL)
+    """The lessons whose failing command has since worked."""
+    return _lessons(db, "max(s.ts) > max(f.ts)")
 
 
-def _lessons(db: Ledger, having: str, value: float) -> list[str]:
+def _lessons(db: Ledger, having: str, *values: float) -> list[str]:
     """Only active ones that the user has not made their own."""
     rows = db.execute(
-        "SELECT claim FROM failures f CROSS JOIN claims c ON c.id = f.claim JOIN commands r ON r.key = f.key"
+        "SELECT claim FROM failures f CROSS JOIN claims c ON c.id = f.claim LEFT JOIN successes s ON s.key = f.key"
         " WHERE claim IS NOT NULL AND status = 'active' AND decided_by != 'user' AND NOT pinned"
         f" GROUP BY claim HAVING {having}",
-        (value,),
+        values,
     )
     return [claim_id for (claim_id,) in rows]
 

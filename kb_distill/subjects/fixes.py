@@ -1,5 +1,6 @@
 """A command that fails in several conversations, and is put right in the same way each time, becomes a lesson."""
 
+import re
 from itertools import takewhile
 
 from kb_distill.claims import status
@@ -50,7 +51,8 @@ def _streak(failures: list[Failure]) -> list[Failure]:
 def _teaches(failure: Failure) -> bool:
     """A command that works on a second try was put right by something else."""
     both = f"{failure.command} {failure.fixed_by}"
-    return failure.command != failure.fixed_by and not any(mark in both for mark in UNQUOTABLE)
+    retried = re.match(rf"{re.escape(failure.command)} *(?:$|[&;|])", failure.fixed_by)
+    return not retried and not any(mark in both for mark in UNQUOTABLE)
 
 
 def _learn(workspace: Workspace, streak: list[Failure]) -> None:

@@ -11,16 +11,19 @@ import numpy as np
 
 from kb_distill.claims.comparison import difference
 from kb_distill.ledger.routines import Request
+from kb_distill.models.embedder import unit
 from kb_distill.models.runtime import Floats
 from kb_distill.subjects.requests import gist
+from kb_distill.text.terms import stems
 
 LEAST_CONVERSATIONS = 3
 LEAST_PROJECTS = 3  # for a routine that holds everywhere
 
 # Set by reading the groups that 273 real conversations gave. Lower values let in requests that only share a topic.
-LEAST_SHARED, LEAST_OVERLAP = 2, 0.33  # words, and their Dice coefficient
-SAME_REQUEST = 0.72  # cosines
+LEAST_OVERLAP = 0.4  # the Dice coefficient of two requests' words
+SAME_WITH_ITS_VERB, SAME_IN_OTHER_WORDS = 0.67, 0.77  # cosines
 NEIGHBOURHOOD = 0.6
+PER_WORD, FULL_REQUEST = 0.04, 6  # the middle of a cluster is often a fragment, so a few more words are worth a little
 
 Embed = Callable[[Sequence[str]], Floats]
 
@@ -58,69 +61,80 @@ class WordIndex:
         if not (hits := [self.rows[word] for word in words if word in self.rows]):
             return []
         shared = np.bincount(np.concatenate(hits), minlength=len(self.sizes))
-        enough = (shared >= LEAST_SHARED) & (2 * shared >= LEAST_OVERLAP * (self.sizes + len(words)))
-        return [int(row) for row in np.flatnonzero(enough)]
+        dice = 2 * shared / (self.sizes + len(words))
+        return [int(row) for row in np.flatnonzero(dice >= LEAST_OVERLAP)]
 
 
 def asks_the_same(one: str, other: str, cosine: float) -> bool:
     """Vectors hardly tell "always squash" from "never squash", or staging from production."""
-    if cosine < SAME_REQUEST:
+    if cosine < SAME_WITH_ITS_VERB:
+        return False
+    a, b = stems(one), stems(other)
+    shares_verb = not (set(a[:1]).isdisjoint(b) and set(b[:1]).isdisjoint(a))  # a request starts with its verb
+    if cosine < SAME_IN_OTHER_WORDS and not shares_verb:
         return False
     found = None if one == other else difference(one, other)
     return found is None or found.kind not in ("negation", "opposite", "scope")
 
 
-def habit_of(typical: Request, requests: list[Request]) -> list[Request]:
-    """Those that make a routine, everywhere or in the typical one's project. None if they are too few."""
-    if len({request.project for request in requests}) < LEAST_PROJECTS:
-        requests = [request for request in requests if request.project == typical.project]
-    return requests if len({request.conversation for request in requests}) >= LEAST_CONVERSATIONS else []
+class Search:
+    """Looks for the routines that the requests from `first_new` on complete."""
 
+    def __init__(self, said: list[Wording], first_new: int, embed: Embed) -> None:
+        self.said = said
+        self.same: dict[int, list[int]] = {}
+        self.index = WordIndex([wording.words for wording in said])
+        new = (row for row, wording in enumerate(said) if wording.requests[-1].id >= first_new)
+        self.hopeful = [row for row in new if self._habit(row, self._overlapping(row))]
+        rows = sorted({partner for row in self.hopeful for partner in self._overlapping(row)})
+        self.vectors = dict(zip(rows, embed([said[row].gist for row in rows]), strict=True)) if rows else {}
 
-def find_routines(said: list[Wording], first_new: int, embed: Embed) -> Iterator[Routine]:
-    """Only a request from `first_new` on can complete one."""
-    index = WordIndex([wording.words for wording in said])
-    partners = {
-        row: rows
-        for row, wording in enumerate(said)
-        if wording.requests[-1].id >= first_new and _is_enough(said, row, rows := index.overlapping(wording.words))
-    }
-    if not partners:
-        return
-    embedded = sorted({row for rows in partners.values() for row in rows})
-    vectors = dict(zip(embedded, embed([said[row].gist for row in embedded]), strict=True))
-    # The first to be said may be the one that the others resemble, so a new request's partners are tried too.
-    tried = {row for new, rows in partners.items() for row in _alike(said, vectors, new, rows)}
-    seeds = [row for row in sorted(tried) if _is_enough(said, row, _same_as(said, vectors, index, row))]
-    if not seeds:
-        return
-    taken: set[int] = set()
-    for cluster in _clusters(said, vectors, seeds):
-        free = [row for row in cluster if row not in taken]
-        if typical_rows := _by_typicality(said, vectors, free, seeds):
-            row = typical_rows[0]
-            members = {*_alike(said, vectors, row, free), *_same_as(said, vectors, index, row)} - taken
-            typical = said[row].requests[-1]
-            if habit := habit_of(typical, [request for n in sorted(members) for request in said[n].requests]):
-                taken |= members
-                yield Routine(typical, habit)
+    def routines(self) -> Iterator[Routine]:
+        # An earlier request may be the one that the others resemble, so a new one's partners are tried too.
+        tried = {partner for row in self.hopeful for partner in self._same_as(row)}
+        seeds = {row for row in tried if self._habit(row, self._same_as(row))}
+        if not seeds:
+            return
+        typical = self._typical(seeds)
+        members = defaultdict(list)
+        for row in sorted({row for each in typical for row in self._same_as(each)}):
+            fitting = [each for each in typical if row in self._same_as(each)]
+            members[max(fitting, key=lambda each: float(self.vectors[each] @ self.vectors[row]))].append(row)
+        for row in typical:
+            if habit := self._habit(row, members[row]):
+                yield Routine(self.said[row].requests[-1], habit)
 
+    def _typical(self, seeds: set[int]) -> list[int]:
+        """The seed at the middle of each cluster, unless a larger cluster's asks the same."""
+        typical: list[int] = []
+        for cluster in _clusters(self.said, self.vectors, sorted(seeds)):
+            centre = unit(np.sum([self.vectors[row] for row in cluster], axis=0))
+            worth = {
+                row: float(self.vectors[row] @ centre) + PER_WORD * min(len(self.said[row].gist.split()), FULL_REQUEST)
+                for row in sorted(seeds.intersection(cluster))
+                if not any(self.vectors[row] @ self.vectors[each] >= SAME_IN_OTHER_WORDS for each in typical)
+            }
+            if worth:
+                typical.append(max(worth, key=worth.__getitem__))
+        return typical
 
-def _is_enough(said: list[Wording], row: int, rows: list[int]) -> bool:
-    return bool(habit_of(said[row].requests[-1], [request for n in rows for request in said[n].requests]))
+    def _overlapping(self, row: int) -> list[int]:
+        return self.index.overlapping(self.said[row].words)
 
+    def _same_as(self, row: int) -> list[int]:
+        if row not in self.same:
+            asked = self.said[row].gist
+            cosines = {n: float(self.vectors[row] @ self.vectors[n]) for n in self._overlapping(row) if n in self.vectors}
+            self.same[row] = [n for n, cosine in cosines.items() if asks_the_same(asked, self.said[n].gist, cosine)]
+        return self.same[row]
 
-def _alike(said: list[Wording], vectors: dict[int, Floats], row: int, rows: list[int]) -> list[int]:
-    return [n for n in rows if asks_the_same(said[row].gist, said[n].gist, float(vectors[row] @ vectors[n]))]
-
-
-def _same_as(said: list[Wording], vectors: dict[int, Floats], index: WordIndex, row: int) -> list[int]:
-    return _alike(said, vectors, row, [n for n in index.overlapping(said[row].words) if n in vectors])
-
-
-def _by_typicality(said: list[Wording], vectors: dict[int, Floats], rows: list[int], seeds: list[int]) -> list[int]:
-    centre = sum(vectors[row] * len(said[row].requests) for row in rows)
-    return sorted(set(rows) & set(seeds), key=lambda row: (-float(vectors[row] @ centre), row))
+    def _habit(self, typical: int, rows: list[int]) -> list[Request]:
+        """The requests that make a routine, everywhere or in the typical one's project. Empty if they are too few."""
+        requests = [request for row in rows for request in self.said[row].requests]
+        if len({request.project for request in requests}) < LEAST_PROJECTS:
+            project = self.said[typical].requests[-1].project
+            requests = [request for request in requests if request.project == project]
+        return requests if len({request.conversation for request in requests}) >= LEAST_CONVERSATIONS else []
 
 
 def _clusters(said: list[Wording], vectors: dict[int, Floats], seeds: list[int]) -> list[list[int]]:

@@ -11,7 +11,8 @@ FEWEST_WORDS, MOST_WORDS = 2, 20  # that carry content; a longer sentence descri
 
 ASKING = re.compile(
     r"(?i)(?:(?:ok(?:ay)?|yes|yeah|yep|no|hmm+|great|cool|good|nice|thanks|now|then|and|also|just|first)\W+)*"
-    r"(?P<polite>(?:(?:can|could|would|will) (?:you|we)|let['’]?s|please|pls|(?:you|we) (?:should|must|need to|have to)"
+    r"(?P<polite>(?:(?:can|could|would|will) (?:you|we)|let['’]?s(?! say)|please|pls"
+    r"|(?:you|we) (?:should|must|need to|have to)"
     r"|i(?: want| need| would like|['’]d like) you to|i (?:told|asked) you to|remember to|(?:make|be) sure (?:to|you))"
     r"(?: also| just| now| first)?,? )*"
 )

@@ -10,7 +10,7 @@ from kb_distill.ledger.database import Ledger, transaction
 from kb_distill.ledger.routines import Request
 from kb_distill.models.vectors import vectors_for
 from kb_distill.records.claims import Claim, Statement
-from kb_distill.subjects.recurring import Routine, WordIndex, Wording, asks_the_same, find_routines, wordings
+from kb_distill.subjects.recurring import Routine, Search, WordIndex, Wording, asks_the_same, wordings
 from kb_distill.subjects.requests import STANDING, gist, requests, words_of
 from kb_distill.text.keys import folded, short_id, text_key
 from kb_distill.text.terms import stems
@@ -76,7 +76,7 @@ def _find_new(workspace: Workspace, first_new: int) -> None:
     for request in routines.loose_requests(workspace.db, first_new - REMEMBERED):
         pools[request.project if request.project in workspace.settings.local_projects else None].append(request)
     embed = partial(vectors_for, workspace)
-    if not (found := [each for pool in pools.values() for each in find_routines(wordings(pool), first_new, embed)]):
+    if not (found := [each for pool in pools.values() for each in Search(wordings(pool), first_new, embed).routines()]):
         return
     standing = claims.with_status(workspace.db, "active", "rejected")
     index = WordIndex([frozenset(stems(claim.text)) for claim in standing])

@@ -8,8 +8,8 @@ CREATE TABLE failures (
 CREATE INDEX failures_by_key ON failures (key);
 CREATE INDEX failures_unweighed ON failures (key) WHERE NOT weighed;
 CREATE INDEX failures_by_claim ON failures (claim, stored_at) WHERE claim IS NOT NULL;
--- When each command last ran, and last failed. It holds no text.
-CREATE TABLE commands (key INTEGER PRIMARY KEY, ran_at REAL NOT NULL, failed_at REAL NOT NULL);
+-- When each command last worked. It holds no text.
+CREATE TABLE successes (key INTEGER PRIMARY KEY, ts REAL NOT NULL);
 
 CREATE TRIGGER lesson_deleted AFTER DELETE ON claims BEGIN
     DELETE FROM failures WHERE claim = old.id;
