@@ -124,7 +124,9 @@ class Search:
     def _same_as(self, row: int) -> list[int]:
         if row not in self.same:
             asked = self.said[row].gist
-            cosines = {n: float(self.vectors[row] @ self.vectors[n]) for n in self._overlapping(row) if n in self.vectors}
+            cosines = {
+                n: float(self.vectors[row] @ self.vectors[n]) for n in self._overlapping(row) if n in self.vectors
+            }
             self.same[row] = [n for n, cosine in cosines.items() if asks_the_same(asked, self.said[n].gist, cosine)]
         return self.same[row]
 

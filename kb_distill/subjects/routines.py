@@ -152,7 +152,7 @@ def _add_evidence(workspace: Workspace, claim: Claim, said: list[Request]) -> No
             quotes.append(_quote(request, claim))
             support(workspace, claim, quotes[-1], "you asked for it again")
     statements.save(db, quotes)
-    claim.score = max(claim.score, 1 - 0.1 / len(conversations))  # above nearly any single sentence in the queue
+    claim.score = max(claim.score, 1 - 0.01 / len(conversations))  # above a single sentence in the queue
     status.record(workspace, claim, f"you have asked for this in {len(conversations)} conversations")
 
 

@@ -62,7 +62,10 @@ def test_the_third_conversation_makes_a_lesson_that_a_hook_can_look_up(kb):
         [[("pytest -q", ERROR), ("pytest -q", None)]] * 3,
         [[("pytest -q", ERROR), ("pytest -q && make docs", None)]] * 3,
         [FIXED, [FIXED[0], ("python -m pytest -q", None)], FIXED],
-        [[("pytest -q", error), FIXED[1]] for error in (ERROR, "Exit code 1\n2 tests failed", "Exit code 2\ndisk full")],
+        [
+            [("pytest -q", error), FIXED[1]]
+            for error in (ERROR, "Exit code 1\n2 tests failed", "Exit code 2\ndisk full")
+        ],
         [FIXED, FIXED, [("pytest -q", None)], FIXED],
     ],
     ids=["retry", "retry and more", "other fixes", "other errors", "sometimes works"],
@@ -101,7 +104,7 @@ def test_a_deleted_lesson_stays_deleted(kb):
 def test_forgetting_covers_the_fix(kb, times):
     work(kb, *[FIXED] * times)
     kb("forget", "uv run pytest", "--yes")
-    assert "uv run" not in kb.everything_stored()
+    assert "run pytest" not in kb.everything_stored()
 
 
 def test_no_cut_is_advised_that_would_hide_a_failure_or_save_nothing(kb):
