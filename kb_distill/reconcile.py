@@ -1,124 +1,143 @@
-"""Reconcile: each new statement supports a claim, replaces one, or becomes one."""
+"""Reconcile: each new statement supports a claim or becomes one, and may retire or flag an older one."""
 
-from collections import defaultdict
-from statistics import fmean
-from typing import NamedTuple
-
-from kb_distill.claims import decisions, status
+from kb_distill.claims import status
+from kb_distill.claims.book import Book
+from kb_distill.claims.comparison import contradiction
+from kb_distill.claims.contest import contest, flag, is_later, may_overrule
 from kb_distill.claims.evidence import support
-from kb_distill.ledger import claims, conflicts, marks, observations, statements
-from kb_distill.models.pair_features import Utterance
-from kb_distill.models.pairs import Relation, relations
-from kb_distill.models.vectors import vectors_for
-from kb_distill.records.claims import TIERS, Claim, Statement
+from kb_distill.claims.matching import Match, matches
+from kb_distill.claims.relation import Relation, likeness
+from kb_distill.claims.replacement import grounds
+from kb_distill.ledger import claims, conflicts, marks, observations, statements, wordings
+from kb_distill.records.claims import TIERS, WEAK, Claim, Statement
 from kb_distill.text.keys import folded, short_id, text_key
-from kb_distill.text.terms import terms
 from kb_distill.text.wording import tidy
 from kb_distill.workspace import Workspace
 
-SAME, SAME_AS_DELETED = 0.85, 0.25  # chances, from the pair model
-AGREED = 0.5
-REPLACES, MAY_REPLACE = 0.85, 0.4
-TRUST = {"prompt": 2, "manual": 2, "turn": 1, "tool": 0}
-
-
-class Match(NamedTuple):
-    claim: Claim
-    same: float
-    replaces: float
+SAME_WORDS = "it has the same words"
+RESTATED = "it was stated again, later"
 
 
 def reconcile(workspace: Workspace, project: str | None) -> int:
     """Returns how many statements were held back because the user had deleted what they say."""
     new = statements.pending(workspace.db, project)
-    book = ProjectClaims(workspace, project)
-    book.take(new)
-    book.save()
-    return book.held_back
+    entry = Entry(workspace, project, new)
+    for statement, near in zip(new, matches(workspace, project, new), strict=True):
+        entry.enter(statement, near)
+    entry.save()
+    return entry.held_back
 
 
-class ProjectClaims:
-    """One project's claims, while new statements are entered in time order."""
+class Entry:
+    """Enters one project's new statements, in time order."""
 
-    def __init__(self, workspace: Workspace, project: str | None) -> None:
-        self.workspace, self.db, self.project = workspace, workspace.db, project
-        standing = claims.in_project(self.db, project, "active", "review", "superseded", "rejected")
-        self.claims = {claim.id: claim for claim in standing}
-        self.evidence = statements.evidence(self.db, self.claims)
-        self.by_key = {s.key: id_ for id_, found in self.evidence.items() for s in found}
-        self.by_key |= {text_key(claim.text): claim.id for claim in standing}
+    def __init__(self, workspace: Workspace, project: str | None, new: list[Statement]) -> None:
+        self.workspace = workspace
+        self.project = project
+        self.by_key = wordings.claims_by_key(workspace.db, project, {statement.key for statement in new})
+        self.marks = marks.find(workspace.db, [marks.in_project(project, statement.key) for statement in new])
+        self.book = Book(workspace.db)
+        self.book.load([*self.by_key.values(), *map(self._id_for, new)])
         self.changed: dict[str, Claim] = {}
         self.entered: list[Statement] = []
         self.echoes: list[Statement] = []
+        self.idle: list[Statement] = []  # they were kept only in case they overturn a claim
         self.held_back = 0
 
-    def take(self, new: list[Statement]) -> None:
-        known, owners = self._known()
-        likely = [statement for statement in new if statement.tier != "weak"]
-        said = known + [Utterance(statement.text, statement.source, statement.ts) for statement in likely]
-        near = relations(said, vectors_for(self.workspace, [item.text for item in said]), len(known)) if likely else []
-        fates = marks.find(self.db, [marks.in_project(self.project, statement.key) for statement in new])
-        self.claims |= claims.by_id(self.db, {self._id_for(statement) for statement in new} - self.claims.keys())
-        for statement, neighbours in zip(likely, near, strict=True):
-            mark = fates.get(marks.in_project(self.project, statement.key))
-            owners.append(self._enter(statement, self._matches(neighbours, owners), mark).id)
-        for statement in new:
-            if statement.tier == "weak":
-                self._enter(statement, [], fates.get(marks.in_project(self.project, statement.key)))
+    def enter(self, statement: Statement, near: list[Match]) -> None:
+        mark = self.marks.get(marks.in_project(self.project, statement.key))
+        rivals = self._rivals(statement, near)
+        if (
+            statement.score < WEAK
+            and not statement.curated
+            and not any(other.status == "active" for other, _, _ in rivals)
+        ):
+            self.idle.append(statement)
+            return
+        claim, reason = self._by_words(statement, mark), SAME_WORDS
+        if claim is None:
+            claim, reason = self._by_meaning(statement, near)
+        if claim and self._was_edited_away(statement, claim):
+            rivals.append((claim, Relation("conflicts", "it repeats what you edited away"), False))
+            claim = None
+        if claim and (self._is_echo(statement, claim) or _is_read_again(statement, self.book.evidence(claim))):
+            self.echoes.append(statement)
+            self.by_key[statement.key] = claim.id
+            return
+        if claim:
+            self._support(claim, statement, reason)
+        else:
+            claim = self._create(statement, near, deleted=mark == marks.DELETED)
+        self._keep(statement, claim)
+        for other, relation, other_is_later in rivals:
+            self._contest(statement, claim, other, relation, other_is_later)
 
-    def _known(self) -> tuple[list[Utterance], list[str]]:
-        """What new statements are compared with: each claim's sentences, or the user's own wording of it."""
-        known, owners = list[Utterance](), list[str]()
-        for claim in self.claims.values():
-            said = {s.key: Utterance(s.text, s.source, s.ts) for s in self.evidence[claim.id]}
-            if claim.pinned or not said:
-                own = {text_key(claim.text): Utterance(claim.text, "manual", claim.ts)}
-                said = said | own if claim.status == "rejected" else own
-            known += said.values()
-            owners += [claim.id] * len(said)
-        return known, owners
-
-    def _matches(self, neighbours: list[Relation], owners: list[str]) -> list[Match]:
-        """Sameness counts all of a claim's near sentences, so that one false likeness cannot chain two facts."""
-        by_claim = defaultdict(list)
-        for relation in neighbours:
-            by_claim[owners[relation.earlier]].append(relation)
-        matches = []
-        for claim_id, found in by_claim.items():
-            sames = [relation.same for relation in found]
-            agreed = max(sames) if fmean(sames) >= AGREED else fmean(sames)
-            matches.append(Match(self.claims[claim_id], agreed, max(relation.replaces for relation in found)))
-        return sorted(matches, key=lambda match: -match.same)
+    def save(self) -> None:
+        db, echoed = self.workspace.db, {statement.observation for statement in self.echoes}
+        statements.delete(db, [*self.echoes, *self.idle])
+        observations.mark_noise(db, echoed, "echo")
+        statements.save(db, self.entered)
+        claims.save(db, list(self.changed.values()))
+        observations.settle_fates(db, [s.claim for s in statements.of_observations(db, echoed) if s.claim])
 
     def _id_for(self, statement: Statement) -> str:
         return short_id("c", self.project, statement.key)
 
-    def _enter(self, statement: Statement, matches: list[Match], mark: str | None) -> Claim:
-        known = (self.by_key.get(statement.key), mark, self._id_for(statement))
-        claim = next((self.claims[id_] for id_ in known if id_ in self.claims), None)
-        claim = claim or next((match.claim for match in matches if _is_same(match)), None)
-        if claim and (_is_echo(statement, claim) or _is_read_again(statement, self.evidence[claim.id])):
-            self.echoes.append(statement)
-            return claim
-        if claim:
-            self._support(claim, statement)
-        else:
-            claim = self._create(statement, deleted=mark == marks.DELETED)
-        statement.claim = self.by_key[statement.key] = claim.id
-        self.held_back += claim.status == "rejected"
-        self.evidence[claim.id].append(statement)
-        self.entered.append(statement)
-        self.changed[claim.id] = claim
-        for match in matches:
-            if match.replaces >= MAY_REPLACE and match.claim is not claim:
-                self._contest(claim, statement, match)
-        return claim
+    def _owner(self, match: Match) -> Claim | None:
+        return self.book.claim(self.by_key[match.owner.key] if isinstance(match.owner, Statement) else match.owner)
 
-    def _create(self, statement: Statement, deleted: bool) -> Claim:
-        text, now = tidy(statement.text, statement.ts), self.workspace.opened_at
+    def _by_words(self, statement: Statement, mark: str | None) -> Claim | None:
+        marked = None if mark in marks.LASTING else mark
+        known = (self.by_key.get(statement.key), marked, self._id_for(statement))
+        return next(filter(None, map(self.book.claim, known)), None)
+
+    def _by_meaning(self, statement: Statement, near: list[Match]) -> tuple[Claim | None, str]:
+        """One wording of a claim must say the same, and none may differ, or a loose likeness would chain two facts."""
+        apart = [self._owner(match) for match in near if match.relation and match.relation.kind != "same"]
+        for match in near:
+            claim = self._owner(match)
+            if not claim or not match.relation or match.relation.kind != "same" or claim in apart:
+                continue
+            if match.text == claim.text or claim.pinned or not contradiction(claim.text, statement.text):
+                return claim, match.relation.reason
+        return self._deleted_like(statement, near, "same"), "it says what you deleted, in other words"
+
+    def _deleted_like(self, statement: Statement, near: list[Match], how: str) -> Claim | None:
+        for match in near if statement.tier != "weak" else ():
+            claim = self._owner(match)
+            if claim and claim.status == "rejected" and likeness(match.text, statement.text) == how:
+                is_opposite = match.text != claim.text and contradiction(claim.text, statement.text)
+                return None if is_opposite else claim
+        return None
+
+    def _was_edited_away(self, statement: Statement, claim: Claim) -> bool:
+        """It repeats a source of a claim that the user has since made say something else."""
+        is_edited = claim.pinned and claim.status == "active" and self.book.evidence(claim)
+        is_new = statement.ts is None or claim.ts is None or statement.ts > claim.ts
+        return bool(is_edited and is_new and likeness(claim.text, tidy(statement.text, statement.ts)) != "same")
+
+    def _is_echo(self, statement: Statement, claim: Claim) -> bool:
+        """The agent repeats a claim word for word. A recovered claim's own source is no echo."""
+        if statement.source not in ("turn", "tool") or statement.curated or self._revives(statement, claim):
+            return False
+        is_recovered = claim.pinned and claim.decided_by == "model"
+        is_known = claim.status in ("active", "superseded") and not is_recovered
+        return is_known and folded(claim.text) in folded(statement.text)
+
+    def _revives(self, statement: Statement, claim: Claim) -> Claim | None:
+        """The claim that had replaced this one, if the statement takes that back."""
+        successor = self.book.successor(claim)
+        if not successor or successor.status != "active" or not is_later(statement.ts, successor.ts or 0):
+            return None
+        return successor if may_overrule(statement, self.book.evidence(successor)) else None
+
+    def _create(self, statement: Statement, near: list[Match], deleted: bool) -> Claim:
+        now, claim_id = self.workspace.opened_at, self._id_for(statement)
+        while self.book.claim(claim_id):  # the user has edited the claim that these words first made
+            claim_id = short_id("c", claim_id)
         claim = Claim(
-            id=self._id_for(statement),
-            text=text,
+            id=claim_id,
+            text=tidy(statement.text, statement.ts),
             kind=statement.kind,
             project=self.project,
             status=statement.tier,
@@ -127,99 +146,101 @@ class ProjectClaims:
             created_at=now,
             speaker=statement.speaker,
             scope=statement.scope,
+            vouched=statement.vouched or statement.curated,
             queued_at=now if statement.tier == "review" else None,
         )
+        self.book.add(claim)
+        self.by_key[text_key(claim.text)] = claim.id
         if deleted:
             status.change(self.workspace, claim, "rejected", "you had deleted it", by="user")
-        self.claims[claim.id] = claim
-        self.by_key[text_key(text)] = claim.id
+        elif claim.status == "active" and (alike := self._deleted_like(statement, near, "unsure")):
+            status.change(self.workspace, claim, "review", f"it may say what you deleted in {alike.id}")
         return claim
 
-    def _support(self, claim: Claim, statement: Statement) -> None:
+    def _support(self, claim: Claim, statement: Statement, reason: str) -> None:
+        last_stated, replaced_by = claim.ts, self._revives(statement, claim)
+        is_believed = statement.vouched or statement.curated
+        if is_believed:
+            self._strengthen(claim, statement)
+        support(self.workspace, claim, statement, reason)
+        if (claim.vouched and not is_believed) or (claim.status == "superseded" and not replaced_by):
+            claim.ts = last_stated  # or a mere mention would make it the later of two
+        if replaced_by:
+            status.change(self.workspace, claim, "active", RESTATED)
+            is_same_thing = grounds(claim.text, replaced_by.text) or grounds(replaced_by.text, claim.text)
+            found = Relation("replaces" if is_same_thing else "conflicts", RESTATED)
+            contest(self.workspace, self.book, replaced_by, claim, found)
+        elif claim.status == "active" and not claim.pinned and is_later(claim.ts, last_stated):
+            self._answer_challengers(claim, statement)
+
+    def _strengthen(self, claim: Claim, statement: Statement) -> None:
         """Only a better statement raises a claim. More of the same does not."""
-        if claim.decided_by == "model":
-            recovered = (
-                claim.pinned and tidy(statement.text, statement.ts) == claim.text
-            )  # so it was never the user's wording
-            if recovered:
-                claim.pinned, claim.score = False, statement.score
-            elif claim.status in ("review", "weak") and not claim.pinned and _outranks(statement, claim):
-                claim.text, claim.kind = tidy(statement.text, statement.ts), statement.kind
-                claim.speaker = statement.speaker
-                status.change(self.workspace, claim, statement.tier, "it was stated more firmly")
-        claim.score = max(claim.score, statement.score)
-        successor = self.claims.get(claim.superseded_by or "")
-        if claim.status == "superseded" and successor and not _speaks_for_itself(statement, successor):
+        text = tidy(statement.text, statement.ts)
+        if statement.tier == "active":
+            claim.vouched = True
+            claim.scope = "everywhere" if statement.scope == "everywhere" else claim.scope
+        if claim.decided_by != "model":
             return
-        support(self.workspace, claim, statement, "it says the same")
-        if successor and claim.status == "superseded":
-            self._revive(claim, statement, successor)
+        if claim.pinned and text == claim.text:  # it was recovered from a note, and was never the user's wording
+            claim.pinned, claim.score = False, statement.score
+        elif not claim.pinned and _outranks(statement, claim):
+            if claim.worded_by == "model":
+                claim.text, claim.kind, claim.speaker = text, statement.kind, statement.speaker
+            status.change(self.workspace, claim, statement.tier, "it was stated more firmly")
 
-    def _revive(self, claim: Claim, statement: Statement, successor: Claim) -> None:
-        """An old value is stated again, after the one that replaced it."""
-        chain = {claim.id}
-        while successor.superseded_by in self.claims and successor.id not in chain:
-            chain.add(successor.id)
-            successor = self.claims[successor.superseded_by]
-        if successor.status == "active" and _speaks_for_itself(statement, successor):
-            status.change(self.workspace, claim, "active", "it was stated again")
-            self._contest(claim, statement, Match(successor, 0, 1))
+    def _answer_challengers(self, claim: Claim, statement: Statement) -> None:
+        """A flagged claim that is stated again has the last word, so the flag turns round."""
+        for challenger in filter(None, map(self.book.claim, conflicts.challengers(self.workspace.db, claim.id))):
+            is_answered = is_later(claim.ts, challenger.ts) and may_overrule(statement, self.book.evidence(challenger))
+            if is_answered and not challenger.pinned:
+                flag(self.workspace, claim, challenger, RESTATED)
 
-    def _contest(self, claim: Claim, statement: Statement, match: Match) -> None:
-        """The later of two claims that cannot both hold supersedes the earlier. In doubt both stay, flagged."""
-        other = match.claim
-        if claim.status not in ("active", "review") or other.status not in ("active", "review", "superseded"):
+    def _keep(self, statement: Statement, claim: Claim) -> None:
+        statement.claim = claim.id
+        self.by_key[statement.key] = claim.id
+        self.book.evidence(claim).append(statement)
+        self.entered.append(statement)
+        self.changed[claim.id] = claim
+        if claim.status == "rejected":
+            self.held_back += 1
+
+    def _rivals(self, statement: Statement, near: list[Match]) -> list[tuple[Claim, Relation, bool]]:
+        """The claims that it may not hold beside, each with the strongest relation to it."""
+        found: dict[str, tuple[Claim, Relation, bool]] = {}
+        for match in near:
+            other, relation = self._owner(match), match.relation
+            if not other or not relation or relation.kind not in ("replaces", "conflicts"):
+                continue
+            is_local_exception = other.project != self.project and other.scope != statement.scope
+            is_former_wording = other.worded_by == "user" and match.text != other.text
+            if (
+                not is_local_exception
+                and not is_former_wording
+                and (other.id not in found or relation.kind == "replaces")
+            ):
+                found[other.id] = (other, relation, match.is_later)
+        return list(found.values())
+
+    def _contest(self, statement: Statement, claim: Claim, other: Claim, found: Relation, other_is_later: bool) -> None:
+        in_one_breath = any(said.observation == statement.observation for said in self.book.evidence(other))
+        if other is claim or in_one_breath or (statement.speaker in ("pasted", "tool") and not statement.vouched):
             return
-        if any(s.observation == statement.observation for s in self.evidence[other.id]):
-            return  # said in one breath, so both hold
-        ordered = claim.ts is not None and other.ts is not None and claim.ts != other.ts
-        older, newer = (claim, other) if ordered and (claim.ts or 0) < (other.ts or 0) else (other, claim)
-        if older.status == "superseded":
+        is_sure = found.kind == "replaces" and may_overrule(statement, self.book.evidence(other))
+        if other.status == "active" and not other_is_later and claim.decided_by == "model":
+            self._raise_challenger(claim, other, is_sure)
+        if claim.status not in ("active", "review"):
             return
-        if other.pinned and other.decided_by == "user":
-            older, newer = other, claim
-        sure = match.replaces >= REPLACES and (ordered or terms(statement.text).announces_change)
-        if older.pinned:
-            # A recovered claim with no sources yet may well be the later one, and they are still to come.
-            established = older.decided_by == "user" or self.evidence[older.id]
-            if established and newer.decided_by == "model" and len(self.evidence[newer.id]) <= 1:
-                status.change(self.workspace, newer, "review", f"it contradicts your own {older.id}")
-        elif sure and newer.status != "review" and self._may_overrule(newer, older):
-            if older.status == "review":
-                status.change(
-                    self.workspace, older, "weak", f"replaced by {newer.id}"
-                )  # it was never in a note, so it is no history
-            else:
-                decisions.supersede(self.workspace, older, newer, "it gives a later value")
-            self.changed |= {older.id: older, newer.id: newer}
-            return
-        if newer.status != "superseded":
-            conflicts.add(self.db, newer.id, older.id)
+        if not is_sure and not other_is_later:
+            found = Relation("conflicts", found.reason)
+        older, newer = (claim, other) if other_is_later else (other, claim)
+        contest(self.workspace, self.book, older, newer, found)
 
-    def _may_overrule(self, newer: Claim, older: Claim) -> bool:
-        """The agent's word replaces the user's only where it reports a change."""
-        trust = [max((TRUST[s.source] for s in self.evidence[claim.id]), default=2) for claim in (newer, older)]
-        return trust[0] >= trust[1] or terms(newer.text).announces_change
-
-    def save(self) -> None:
-        statements.delete(self.db, self.echoes)
-        observations.mark_noise(self.db, {statement.observation for statement in self.echoes}, "echo")
-        statements.save(self.db, self.entered)
-        claims.save(self.db, list(self.changed.values()))
-        also = statements.of_observations(self.db, {statement.observation for statement in self.echoes})
-        observations.settle_fates(self.db, [statement.claim for statement in also if statement.claim])
-
-
-def _is_same(match: Match) -> bool:
-    return match.same >= (SAME_AS_DELETED if match.claim.status == "rejected" else SAME) and match.same > match.replaces
-
-
-def _is_echo(statement: Statement, claim: Claim) -> bool:
-    """The agent repeats a claim word for word. A recovered claim's own source is no echo."""
-    quoted = (
-        statement.source in ("turn", "tool") and not statement.curated and folded(claim.text) in folded(statement.text)
-    )
-    return quoted and claim.status in ("active", "superseded") and not (claim.pinned and claim.decided_by == "model")
+    def _raise_challenger(self, claim: Claim, other: Claim, is_sure: bool) -> None:
+        """What overturns knowledge matters as much as that did, however casually it was said."""
+        if is_sure and claim.status in ("weak", "review") and not other.pinned:
+            status.change(self.workspace, claim, "active", f"it gives a later value for {other.id}")
+        elif claim.status == "weak" and not claim.queued_at:
+            status.change(self.workspace, claim, "review", f"it may overturn {other.id}")
 
 
 def _is_read_again(statement: Statement, known: list[Statement]) -> bool:
@@ -229,13 +250,8 @@ def _is_read_again(statement: Statement, known: list[Statement]) -> bool:
 
 
 def _outranks(statement: Statement, claim: Claim) -> bool:
+    if claim.status not in ("review", "weak"):
+        return False
     if claim.status == "weak" and claim.queued_at and statement.tier == "review":
         return False  # it has had its turn in the queue
     return TIERS.index(statement.tier) > TIERS.index(claim.status)
-
-
-def _speaks_for_itself(statement: Statement, successor: Claim) -> bool:
-    """A confident statement later than the successor, and not the agent merely harking back."""
-    later = statement.ts is not None and statement.ts > (successor.ts or 0)
-    own = TRUST[statement.source] == max(TRUST.values()) or terms(statement.text).announces_change
-    return later and own and statement.tier == "active"

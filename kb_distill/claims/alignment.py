@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from difflib import SequenceMatcher
+from functools import lru_cache
 from typing import NamedTuple
 
 from kb_distill.claims.words import Word, read, spelled
@@ -21,8 +22,8 @@ class Gap(NamedTuple):
 
 
 class Alignment:
-    def __init__(self, a: str, b: str) -> None:
-        self.all_a, self.all_b = read(a), read(b)
+    def __init__(self, a: Sequence[Word], b: Sequence[Word]) -> None:
+        self.all_a, self.all_b = a, b
         self.a = [word for word in self.all_a if word.role != "implied"]
         self.b = [word for word in self.all_b if word.role != "implied"]
         self.own_a, self.own_b = unmatched(self.a, self.b), unmatched(self.b, self.a)
@@ -40,11 +41,30 @@ class Alignment:
                 self.gaps.append(Gap(in_a, in_b, before, after))
 
     @property
+    def only_gap(self) -> Gap | None:
+        """The one place where they differ, if it is an addition or is hardly longer than what they share."""
+        if len(self.gaps) != 1 or not self.matched:
+            return None
+        (gap,) = self.gaps
+        is_addition = not gap.a or not gap.b
+        return gap if is_addition or max(len(gap.a), len(gap.b)) <= len(self.matched) + 1 else None
+
+    @property
     def is_near(self) -> bool:
         """Whether they are nearly one sentence, so that the few words that differ are the whole point."""
-        if len(self.own_a) + len(self.own_b) <= FEW or (len(self.gaps) == 1 and self.matched):
+        if len(self.own_a) + len(self.own_b) <= FEW or self.only_gap:
             return True
         return len(self.shared) >= NEAR * max(len(keys(matter(self.a))), len(keys(matter(self.b))))
+
+
+@lru_cache(maxsize=64)
+def aligned(a: str, b: str) -> Alignment:
+    return Alignment(read(a), read(b))
+
+
+@lru_cache(maxsize=64)
+def aligned_without_reasons(a: str, b: str) -> Alignment:
+    return Alignment(stated(read(a)), stated(read(b)))
 
 
 def sense(word: Word) -> str:
@@ -65,6 +85,11 @@ def unmatched(words: Sequence[Word], others: Sequence[Word]) -> list[Word]:
 
 def matter(words: Iterable[Word]) -> list[Word]:
     return [word for word in words if word.is_matter]
+
+
+def stated(words: Iterable[Word]) -> list[Word]:
+    """Without the reason that is given."""
+    return [word for word in words if word.part != "reason"]
 
 
 def having(words: Iterable[Word], *roles: str) -> list[Word]:

@@ -4,10 +4,11 @@ It can only keep two sentences apart: finding no difference is no proof that the
 """
 
 from collections.abc import Sequence
+from itertools import pairwise
 from typing import Literal, NamedTuple
 
 from kb_distill.claims import differences as check
-from kb_distill.claims.alignment import Alignment, absent, having, keys, matter, sense
+from kb_distill.claims.alignment import Alignment, absent, aligned, having, keys, matter, sense
 from kb_distill.claims.distortion import distortion
 from kb_distill.claims.words import Word
 
@@ -16,7 +17,7 @@ __all__ = ["CONFLICTING", "Difference", "contradiction", "difference", "distorti
 Kind = Literal["negation", "order", "opposite", "number", "name", "qualifier", "wording", "scope", "subject"]
 CONFLICTING: tuple[Kind, ...] = ("negation", "order", "opposite", "number", "name")
 
-TERSE = 4  # words of matter. Longer sentences that share a single word are strangers.
+TERSE = 2  # words of matter beside the shared phrase, as in "pnpm is our package manager"
 
 
 class Difference(NamedTuple):
@@ -27,7 +28,7 @@ class Difference(NamedTuple):
 
 def difference(a: str, b: str) -> Difference | None:
     """The first difference that matters, and so forbids taking the two for one claim."""
-    pair = Alignment(a, b)
+    pair = aligned(a, b)
     near = pair.is_near
     for kind, reason in _close_reading(pair) if near else _loose_reading(pair):
         if reason:
@@ -37,7 +38,7 @@ def difference(a: str, b: str) -> Difference | None:
 
 def contradiction(a: str, b: str) -> str | None:
     """Positive evidence that two claims say different things about one matter."""
-    pair = Alignment(a, b)
+    pair = aligned(a, b)
     if not pair.is_near:
         return _contradiction_in_a_clause(pair)
     found = [reason for kind, reason in _close_reading(pair) if reason and kind in (*CONFLICTING, "scope")]
@@ -76,9 +77,12 @@ def _loose_reading(pair: Alignment) -> list[tuple[Kind, str | None]]:
 
 
 def _strangers(pair: Alignment) -> str | None:
-    longest = max(len(matter(pair.a)), len(matter(pair.b)))
-    if not pair.shared or (len(pair.shared) == 1 and longest > TERSE):
-        return "they have hardly a word in common"
+    """Two sentences that share one name or phrase, such as "photo uploads", only have a topic in common."""
+    side_by_side = set(pairwise(word.key for word in pair.a)) & set(pairwise(word.key for word in pair.b))
+    phrases = len(pair.shared) - sum(x in pair.shared and y in pair.shared for x, y in side_by_side)
+    most_own = max(len(matter(pair.own_a)), len(matter(pair.own_b)))
+    if not pair.shared or (phrases <= 1 and most_own > TERSE):
+        return "they have no more than a topic in common"
     return None
 
 
@@ -123,7 +127,7 @@ def _other_words(pair: Alignment) -> str | None:
     if own_a or own_b:
         return check.versus(own_a, own_b)
     for x, y in pair.matched:
-        if x.role == y.role == "name" and x.text.lower().removesuffix("'s") != y.text.lower().removesuffix("'s"):
+        if x.role == y.role == "name" and x.text.islower() and y.text.islower() and x.text != y.text:
             return check.versus([x], [y])  # `user` and `users` share a stem
     return None
 
@@ -132,7 +136,7 @@ def _one_change(pair: Alignment) -> str | None:
     """The two are one sentence but for a single word, or a condition or hedge."""
     if len(pair.gaps) != 1:
         return None
-    (gap,) = pair.gaps
+    gap = pair.gaps[0]
     in_a, in_b = matter(gap.a), matter(gap.b)
     if len(in_a) == len(in_b) == len(gap.a) == len(gap.b) == 1:
         is_same = check.is_variant(in_a[0], in_b[0]) or check.are_synonyms(in_a[0], in_b[0])

@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from itertools import product
 
-from kb_distill.claims.alignment import FEW, Alignment, absent, having, keys, matter, quoted, sense
+from kb_distill.claims.alignment import FEW, Alignment, absent, having, keys, matter, quoted, sense, stated
 from kb_distill.claims.words import MARKERS, Word, key_of
 from kb_distill.text import markers
 
@@ -218,6 +218,5 @@ def other_name_in_place(pair: Alignment) -> str | None:
 
 def one_sided(a: Sequence[Word], b: Sequence[Word], *roles: str) -> str | None:
     """Only one of them has a word in such a role, reasons aside."""
-    in_a = [word for word in having(a, *roles) if word.part != "reason"]
-    in_b = [word for word in having(b, *roles) if word.part != "reason"]
+    in_a, in_b = having(stated(a), *roles), having(stated(b), *roles)
     return versus(in_a, in_b) if bool(in_a) != bool(in_b) else None

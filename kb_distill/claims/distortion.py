@@ -1,7 +1,7 @@
 """Whether a draft that copies a sentence has changed what it says."""
 
 from kb_distill.claims import differences as check
-from kb_distill.claims.alignment import Alignment, Gap, absent, having, keys, matter, quoted
+from kb_distill.claims.alignment import Alignment, Gap, absent, aligned, having, keys, matter, quoted
 from kb_distill.claims.words import Word
 
 FOLLOWS = 0.7  # the share of a sentence's matter that must line up, for one to be a copy of the other
@@ -10,7 +10,7 @@ LIMITS = ("condition", "exception", "restriction")
 
 def distortion(source: str, draft: str) -> str | None:
     """How a draft that follows this sentence closely changes what it says. A free rewrite gives None."""
-    pair = Alignment(source, draft)
+    pair = aligned(source, draft)
     followed = matter(word for word, _ in pair.matched)
     if swap := check.swapped_roles(pair):
         return swap if pair.is_near else None

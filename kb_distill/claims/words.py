@@ -4,7 +4,6 @@ import re
 import unicodedata
 from collections.abc import Container, Iterator
 from functools import lru_cache
-from itertools import groupby
 from typing import Literal
 
 from msgspec import Struct
@@ -77,6 +76,13 @@ def _markers() -> dict[tuple[str, ...], tuple[Role, str]]:
     return found
 
 
+def _stem(word: str) -> str:
+    if IDENTIFIER.search(word) or word in ("production", "staging", "locally"):  # their stems are other words
+        return word
+    return str(Stemmer("english", 0).stemWord(word))
+
+
+SYNONYMS = {_stem(word): _stem(line.split()[0]) for line in markers.SYNONYMS for word in line.split()}
 MARKERS = _markers()
 UNITS = {
     _tokens(spelling): (kind, size)
@@ -89,9 +95,8 @@ LONGEST_PHRASE = max(map(len, MARKERS))
 
 @lru_cache(maxsize=100_000)
 def key_of(word: str) -> str:
-    if IDENTIFIER.search(word) or word in ("production", "staging", "locally"):  # their stems are other words
-        return word
-    return str(Stemmer("english", 0).stemWord(word))
+    stem = _stem(word)
+    return SYNONYMS.get(stem, stem)
 
 
 @lru_cache(maxsize=20_000)
@@ -122,6 +127,8 @@ def _words(text: str) -> Iterator[Word]:
             word, length = _plain_word(token, ahead[0], token in code, opens_sentence), 1
         if ahead[0] == "no" and ahead[1:2] in ((",",), (".",), ("!",)):  # an answer, which negates nothing
             word.role = "filler"
+        if ahead[0] == "as" and tokens[place - 1] == ",":
+            word.role = "reason"
         word.text = spelled(tokens[place : place + length])
         yield word
         place += length
@@ -178,20 +185,28 @@ def _number(ahead: tuple[str, ...]) -> tuple[Word, int]:
 
 
 def _mark_clauses(words: list[Word]) -> None:
-    clause = 0
+    for number, clause in enumerate(_clauses(words)):
+        denied = any(word.role in ("negation", "contrast") for word in clause)
+        for word in clause:
+            word.clause, word.denied = number, denied
     part: Part = "main"
     for word in words:
-        if word.role in ("pause", "contrast", "condition", "exception", "reason") or word.key == "but":
-            clause += 1
         if word.role == "reason" and word is not words[0]:
             part = "reason"
         elif word.role in ("condition", "exception") and part == "main":
             part = "condition"
         elif word.role == "pause" and (part == "condition" or word.key in FULL_STOPS):
             part = "main"
-        word.clause, word.part = clause, part
-    for _, members in groupby(words, key=lambda word: word.clause):
-        in_clause = list(members)
-        denied = any(word.role in ("negation", "contrast") for word in in_clause)
-        for word in in_clause:
-            word.denied = denied
+        word.part = part
+
+
+def _clauses(words: list[Word]) -> list[list[Word]]:
+    clauses: list[list[Word]] = [[]]
+    is_fronted = bool(words) and words[0].role == "link"  # "On Fridays, never deploy" is one clause
+    for word in words:
+        if is_fronted and word.key == ",":
+            is_fronted = False
+        elif word.role in ("pause", "contrast", "condition", "exception", "reason") or word.key == "but":
+            clauses.append([])
+        clauses[-1].append(word)
+    return clauses

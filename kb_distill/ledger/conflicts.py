@@ -13,8 +13,9 @@ def add(db: Ledger, newer: str, older: str) -> None:
     db.execute("INSERT OR IGNORE INTO conflicts (newer, older) VALUES (?, ?)", (newer, older))
 
 
-def drop(db: Ledger, newer: str, older: str) -> None:
-    db.execute("DELETE FROM conflicts WHERE newer = ? AND older = ?", (newer, older))
+def drop(db: Ledger, newer: str, older: str) -> bool:
+    """Returns whether there was such a flag."""
+    return db.execute("DELETE FROM conflicts WHERE newer = ? AND older = ?", (newer, older)).rowcount > 0
 
 
 def _others(db: Ledger, ours: str, theirs: str, ids: Iterable[str]) -> defaultdict[str, list[str]]:
@@ -30,10 +31,14 @@ def challenged_by(db: Ledger, ids: Iterable[str]) -> defaultdict[str, list[str]]
     return _others(db, "newer", "older", ids)
 
 
+def challengers(db: Ledger, older: str) -> list[str]:
+    return _others(db, "older", "newer", [older])[older]
+
+
 def rivals(db: Ledger, ids: list[str]) -> defaultdict[str, list[str]]:
     found = challenged_by(db, ids)
-    for claim_id, challengers in _others(db, "older", "newer", ids).items():
-        found[claim_id] += challengers
+    for claim_id, newer in _others(db, "older", "newer", ids).items():
+        found[claim_id] += newer
     return found
 
 

@@ -74,12 +74,32 @@ LINKS = """
 # Words of one group stand for each other, spellings of one member being joined by `/`.
 # A sentence may leave these out and say the same, but it may not choose another member.
 IMPLIED = {
-    "force": "must/always/need_to/needs_to/have_to/has_to/shall/immer/muss/müssen/siempre/toujours/sempre/всегда/必须"
+    "force": "must/always/need_to/needs_to/have_to/has_to/shall"
+    "/immer/muss/müssen/siempre/toujours/sempre/всегда/必须/必ず/항상/her_zaman/altijd"
     " should/ought_to",
     "quantity": "all/every/each/any both",
     "person": "i/me/my/we/us/our/wir you/your/u/ur they/them/their he/him/his she/her",
     "tense": "was/were will would",
 }
+
+# Each line is one word to the comparison.
+SYNONYMS = [
+    "need require",
+    "store save persist",
+    "use utilise utilize",
+    "run execute",
+    "folder directory dir",
+    "repository repo",
+    "database db",
+    "configuration config",
+    "dependency dependencies dep deps",
+    "production prod",
+    "development dev",
+    "maximum max",
+    "minimum min",
+    "postgresql postgres",
+    "kubernetes k8s",
+]
 
 # Two sentences that choose different members of one of these are about different things.
 SCOPES = [
@@ -107,8 +127,8 @@ ALTERNATIVES = """monday tuesday wednesday thursday friday saturday sunday; week
     pass/succeed fail; high/higher/highest low/lowest; old/older/oldest new/newer/newest; early/earlier late/later
     large/larger/largest/big/bigger small/smaller/smallest; fast/faster slow/slower; long/longer short/shorter
     sync/synchronous async/asynchronous; encrypt decrypt; encode decode; uppercase lowercase; push pull; same different
-    parallel sequential/serial; prepend/prefix append/suffix; floor ceiling; singular plural; merge rebase
-    vor nach; aktivieren deaktivieren; antes después/depois; avant après; prima dopo
+    parallel sequential/serial; prepend/prefix append/suffix; floor ceiling; singular plural
+    single double; merge rebase; vor nach; aktivieren deaktivieren; antes después/depois; avant après; prima dopo
     до после; 前 后; 开启 关闭; 启用 禁用"""
 
 UNITS = {  # for each kind of quantity, how many of its smallest unit each unit is
