@@ -11,18 +11,15 @@ from kb_distill.filters.cuts import RecentTopics
 from kb_distill.filters.redact import clean
 from kb_distill.ledger import logs, marks, observations
 from kb_distill.ledger.database import Ledger
+from kb_distill.logs.directories import repository_keeping
 from kb_distill.logs.fields.state import State
 from kb_distill.logs.fields.times import believable
 from kb_distill.logs.files.read import Chunk, Cursor, read_chunk
-from kb_distill.logs.projects import repository_keeping
 from kb_distill.logs.sources import Log
 from kb_distill.records.claims import Judged
 from kb_distill.records.observations import Observation
 from kb_distill.settings import Settings
-from kb_distill.text.keys import digest, text_key
-
-AGENT_FORMATS = {"claude-history", "claude-transcript", "claude-hook", "codex-history", "codex-rollout"}
-SAME_MOMENT = 300  # seconds between two agents' records of one prompt
+from kb_distill.text.keys import digest
 
 
 class Position(Struct):
@@ -88,33 +85,8 @@ def _identity(o: Observation, repeats: Repeats) -> int:
     return identity if nth == 1 else digest(identity, nth)
 
 
-def unseen(db: Ledger, judged: list[Judged]) -> list[Judged]:
-    by_id = {item.observation.id: item for item in reversed(judged)}
-    known = observations.known(db, list(by_id))
-    return [item for item in judged if item.observation.id not in known and by_id[item.observation.id] is item]
-
-
 def note_turned_private(db: Ledger, judged: list[Judged]) -> None:
     """Marks for forgetting the rows that their owner has made private since they were read."""
     private = observations.outcomes(db, [item.observation.id for item in judged if item.observation.private])
     turned = [id_ for id_, outcome in private.items() if outcome.reason not in ("private", marks.FORGOTTEN)]
     marks.save(db, turned, marks.TO_FORGET)
-
-
-def without_twins(db: Ledger, judged: list[Judged]) -> list[Judged]:
-    """Drops the prompts and replies that another of the agent's logs has given already, and remembers the rest."""
-    prompts = [item.observation for item in judged if _may_have_twin(item.observation)]
-    formats = logs.prompt_formats(db, [key for prompt in prompts for key in _sightings(prompt, (-1, 0, 1))])
-    twins = {p.id for p in prompts if any(formats.get(key, p.format) != p.format for key in _sightings(p, (-1, 0, 1)))}
-    logs.save_prompt_formats(db, {key: p.format for p in prompts if p.id not in twins for key in _sightings(p, (0,))})
-    return [item for item in judged if item.observation.id not in twins]
-
-
-def _may_have_twin(observation: Observation) -> bool:
-    return observation.source in ("prompt", "turn") and observation.format in AGENT_FORMATS
-
-
-def _sightings(prompt: Observation, offsets: tuple[int, ...]) -> list[int]:
-    text = text_key(prompt.content)
-    moments = [] if prompt.ts is None else [int(prompt.ts // SAME_MOMENT) + offset for offset in offsets]
-    return [digest(text, where) for where in (*moments, prompt.session) if where]

@@ -10,6 +10,7 @@ import msgspec
 from kb_distill.errors import KbError
 from kb_distill.filters.cuts import Filters
 from kb_distill.filters.redact import clean
+from kb_distill.filters.secrets.inbox import leave_fingerprints
 from kb_distill.ledger.folder import make_folder
 from kb_distill.logs.fields.jsontext import parse_document
 from kb_distill.logs.fields.state import State
@@ -54,6 +55,7 @@ def append(observation: Observation, settings: Settings) -> str:
     observation.remote = remote_at(observation.project or "")  # a worktree may be gone by night
     line = msgspec.json.encode(captured.line(observation, ref, observation.ts or round(time.time(), 3)))
     make_folder(settings)
+    leave_fingerprints(settings, observation.secrets)
     with _only_appender(settings), open(settings.capture_log, "ab", buffering=0, opener=_private) as log:
         log.write(line + b"\n")  # one appending write, so lines never interleave
     return ref

@@ -13,15 +13,18 @@ from kb_distill.errors import KbError
 from kb_distill.filters.cuts import Filters
 from kb_distill.intake.judging import Judgement, collect, submit_to_models
 from kb_distill.intake.pending import changed_logs
+from kb_distill.intake.revisions import new_or_changed
 from kb_distill.intake.storing import store
 from kb_distill.intake.workers import ahead, open_executor
-from kb_distill.ledger.database import transaction
+from kb_distill.ledger.database import get_meta, set_meta, transaction
 from kb_distill.load import Position, Repeats
 from kb_distill.logs.files.read import Chunk
+from kb_distill.logs.projects import Projects
 from kb_distill.logs.sources import Log, log_at
 from kb_distill.records.claims import Judged
 from kb_distill.report import Tally
 from kb_distill.settings import Settings
+from kb_distill.text.keys import digest
 from kb_distill.workspace import Workspace
 
 NAMED_BAD_LINES = 5  # a file
@@ -60,15 +63,20 @@ def load_chunk(
 
 class Intake:
     def __init__(self, workspace: Workspace, executor: Executor, tally: Tally, since: float | None) -> None:
-        self.workspace, self.executor, self.tally, self.since = workspace, executor, tally, since
-        self.db, self.settings = workspace.db, workspace.settings.for_workers()
+        self.workspace = workspace
+        self.executor = executor
+        self.tally = tally
+        self.since = since
+        self.db = workspace.db
+        self.settings = workspace.settings.for_workers()
+        self.projects = Projects(workspace.db, workspace.settings.projects)
 
     def take_in(self, changed: list[tuple[Log, str]], workers: int) -> None:
         started = ahead(((log, now, *self._start(log)) for log, now in changed), workers)
         for step in ahead(chain.from_iterable(self._steps(*log) for log in started), workers):
             judged = collect(self.workspace, step.judged, step.judgements)
             with transaction(self.db):
-                self.tally.add(store(self.workspace, judged))
+                self.tally.add(store(self.workspace, judged, self.projects))
                 load.store_position(self.db, step.log, step.signature, step.position)
             self.workspace.progress.advance(len(step.judged))
 
@@ -85,7 +93,10 @@ class Intake:
 
     def _steps(self, log: Log, signature: str, kept: Position, loading: Future[Loaded]) -> Iterator[Step]:
         """`kept` is the position to store: it stays before the first record that no reader knows."""
-        unknown, keys, bad_lines, trouble = 0, list[str](), list[tuple[int, str]](), None
+        unknown = 0
+        keys: list[str] = []
+        bad_lines: list[tuple[int, str]] = []
+        trouble = None
         while True:
             try:
                 chunk, judged, position, repeats = loading.result()
@@ -94,11 +105,13 @@ class Intake:
                 break
             if chunk.more:
                 loading = self._load(log, position, repeats)
-            unknown, keys = unknown + chunk.unknown, keys or chunk.unknown_keys
+            unknown += chunk.unknown
+            keys = keys or chunk.unknown_keys
+            self._mention_once(log, chunk.new_kinds)
             bad_lines += chunk.bad_lines
             kept = replace(kept, is_log=position.is_log) if unknown else position
             load.note_turned_private(self.db, judged)
-            judged = load.unseen(self.db, judged)
+            judged = new_or_changed(self.db, judged)
             finished = signature if not (chunk.more or unknown) else None
             yield Step(log, finished, kept, judged, submit_to_models(self.executor, judged, self.settings))
             if not chunk.more:
@@ -112,6 +125,14 @@ class Intake:
             self.workspace.warnings.append(f"{trouble} It will not be mentioned again.")
         yield Step(log, signature, replace(kept, mentioned=True), [], [])
 
+    def _mention_once(self, log: Log, kinds: set[str]) -> None:
+        for kind in sorted(kinds):
+            if not get_meta(self.db, key := f"new kind {digest(kind)}"):
+                set_meta(self.db, key, True)
+                self.workspace.warnings.append(
+                    f"{log.name} has lines of a new kind, {kind!r}, which are skipped. It will not be mentioned again."
+                )
+
     def _report(self, log: Log, bad_lines: list[tuple[int, str]], trouble: str | None) -> None:
         self.tally.bad_lines += len(bad_lines)
         self.workspace.warnings += [f"Skipped {log.name}:{n}: {cause}." for n, cause in bad_lines[:NAMED_BAD_LINES]]
@@ -124,14 +145,15 @@ class Intake:
 def take_in_captured(workspace: Workspace) -> Tally:
     """Reads what hooks have logged, without waiting for a run."""
     tally, log = Tally(), workspace.settings.capture_log
-    changed = changed_logs(workspace, [log_at(log.resolve())] * log.exists())
+    changed = changed_logs(workspace, [log_at(log.resolve())] if log.exists() else [])
     with open_executor(None) as (executor, workers):
         Intake(workspace, executor, tally, None).take_in(changed, workers)
     return tally
 
 
 def _unknown_shape(log: Log, count: int, keys: list[str]) -> str:
+    records = "1 record" if count == 1 else f"{count} records"
     return (
-        f"{log.name} has {count} record{'s' * (count > 1)} in an unknown format, left pending (keys found: "
+        f"{log.name} has {records} in an unknown format, left pending (keys found: "
         f'{", ".join(keys) or "none"}); to read them, map the text\'s key in the settings: [fields] content = "KEY".'
     )

@@ -4,6 +4,7 @@ from kb_distill import __version__
 from kb_distill.ledger import logs
 from kb_distill.ledger.database import get_meta, set_meta, transaction
 from kb_distill.logs.sources import Log
+from kb_distill.settings import load_settings
 from kb_distill.text.dates import moment
 from kb_distill.text.keys import digest
 from kb_distill.vault.files import signature
@@ -17,11 +18,16 @@ def changed_logs(workspace: Workspace, found: list[Log]) -> list[tuple[Log, str]
     return [(log, new) for log, new in zip(found, now, strict=True) if new != seen.get(log.name)]
 
 
-def horizon(workspace: Workspace) -> float | None:
-    """The time before which nothing is read. `--since` holds for later runs too, until another is given."""
-    db, since = workspace.db, workspace.settings.since
-    if since and since != get_meta(db, "since_given"):
-        with transaction(db):
+def horizon(workspace: Workspace, flag: str | None = None) -> float | None:
+    """The time before which nothing is read. It holds until `--since` gives another, or the setting is changed."""
+    db = workspace.db
+    configured = load_settings().since if flag else workspace.settings.since
+    with transaction(db):
+        since = flag
+        if configured != get_meta(db, "since_configured"):
+            set_meta(db, "since_configured", configured)
+            since = flag or configured
+        if since and since != get_meta(db, "since_given"):
             set_meta(db, "since_given", since)
             set_meta(db, "since", moment(since))
             logs.rewind_all(db)

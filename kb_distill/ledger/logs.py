@@ -1,6 +1,8 @@
-"""How far each log has been read, and the names given to projects."""
+"""How far each log has been read, and which version of a changing row is the latest."""
 
-from kb_distill.ledger.database import AMONG, Ledger, listed
+from collections.abc import Iterable
+
+from kb_distill.ledger.database import Ledger
 
 
 def signatures(db: Ledger) -> dict[str, str | None]:
@@ -20,21 +22,23 @@ def rewind_all(db: Ledger) -> None:
     db.execute("DELETE FROM logs")
 
 
-def project_names(db: Ledger) -> dict[str, str]:
-    return dict(db.execute("SELECT root, name FROM projects"))
+def latest_revision(db: Ledger, key: int) -> tuple[int, float] | None:
+    """Its observation and its time."""
+    row = db.execute("SELECT observation, revised_at FROM revisions WHERE key = ?", (key,)).fetchone()
+    return (row[0], row[1]) if row else None
 
 
-def save_project_names(db: Ledger, names: dict[str, str]) -> None:
-    db.executemany("INSERT OR IGNORE INTO projects VALUES (?, ?)", names.items())
+def save_revision(db: Ledger, key: int, observation: int, revised_at: float) -> None:
+    db.execute("REPLACE INTO revisions VALUES (?, ?, ?)", (key, observation, revised_at))
 
 
-def prompt_formats(db: Ledger, keys: list[int]) -> dict[int, str]:
-    return dict(db.execute(f"SELECT key, format FROM prompts WHERE key {AMONG}", (listed(keys),)))
+def note_lost_evidence(db: Ledger, claim_ids: Iterable[str]) -> None:
+    db.executemany("INSERT OR IGNORE INTO lost_evidence VALUES (?)", [(claim_id,) for claim_id in claim_ids])
 
 
-def save_prompt_formats(db: Ledger, formats: dict[int, str]) -> None:
-    db.executemany("INSERT OR IGNORE INTO prompts VALUES (?, ?)", formats.items())
+def has_lost_evidence(db: Ledger) -> bool:
+    return db.execute("SELECT 1 FROM lost_evidence").fetchone() is not None
 
 
-def has_project(db: Ledger, name: str) -> bool:
-    return db.execute("SELECT 1 FROM claims WHERE project = ?", (name,)).fetchone() is not None
+def take_lost_evidence(db: Ledger) -> list[str]:
+    return [claim_id for (claim_id,) in db.execute("DELETE FROM lost_evidence RETURNING claim")]

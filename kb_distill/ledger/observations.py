@@ -24,11 +24,10 @@ def add_batch(db: Ledger, judged: list[Judged], keep_all: bool) -> None:
 
 
 def save_outcomes(db: Ledger, batch: int | None, judged: list[Judged]) -> None:
-    rows = [
-        (o.id, batch, None if o.ts is None else o.ts // DAY, "noise", item.reason, item.score, item.channel)
-        for item in judged
-        for o in (item.observation,)
-    ]
+    rows = []
+    for item in judged:
+        day = None if item.observation.ts is None else item.observation.ts // DAY
+        rows.append((item.observation.id, batch, day, "noise", item.reason, item.score, item.channel))
     db.executemany("REPLACE INTO observations VALUES (?, ?, ?, ?, ?, ?, ?)", sorted(rows))
 
 
@@ -50,9 +49,19 @@ def _packed(observations: list[Observation]) -> bytes:
     return zlib.compress(msgspec.msgpack.encode(observations), level=3)
 
 
-def by_id(db: Ledger, ids: Collection[int]) -> list[Observation]:
+def batches_of(db: Ledger, ids: Collection[int]) -> list[int]:
     found = db.execute(f"SELECT DISTINCT batch FROM observations WHERE id {AMONG} ORDER BY 1", (listed(ids),))
-    return [observation for (batch,) in found.fetchall() for observation in bodies(db, batch) if observation.id in ids]
+    return [batch for (batch,) in found]
+
+
+def by_id(db: Ledger, ids: Collection[int]) -> list[Observation]:
+    return [observation for batch in batches_of(db, ids) for observation in bodies(db, batch) if observation.id in ids]
+
+
+def delete(db: Ledger, ids: set[int]) -> None:
+    for batch in batches_of(db, ids):
+        replace_bodies(db, batch, [observation for observation in bodies(db, batch) if observation.id not in ids])
+    db.execute(f"DELETE FROM observations WHERE id {AMONG}", (listed(ids),))
 
 
 def outcomes(db: Ledger, ids: list[int]) -> dict[int, Outcome]:

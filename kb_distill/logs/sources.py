@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import ExitStack
 from glob import glob
 from pathlib import Path
-from tempfile import NamedTemporaryFile
+from tempfile import TemporaryDirectory
 from typing import BinaryIO, NamedTuple
 
 from kb_distill.errors import UsageError
@@ -38,10 +38,10 @@ def find_logs(named: Sequence[str], settings: Settings, cleanup: ExitStack) -> S
     for name in named or settings.sources:
         path = expanded(name)
         if name == "-":
-            found.logs.append(_spooled("-", sys.stdin.buffer, cleanup))
+            found.logs.append(_spooled(sys.stdin.buffer, cleanup))
         elif path.is_fifo() or path.is_char_device():
-            found.logs.append(_spooled("-", cleanup.enter_context(path.open("rb")), cleanup))
-        elif matches := [str(path)] if path.exists() else sorted(glob(str(path), recursive=True)):  # noqa: PTH207
+            found.logs.append(_spooled(cleanup.enter_context(path.open("rb")), cleanup))
+        elif matches := _matches(path):
             found.logs.extend(log for match in matches for log in _logs_at(Path(match).resolve(), found.problems))
         elif named:
             raise UsageError(f"There is no log at {path}.")
@@ -54,6 +54,13 @@ def find_logs(named: Sequence[str], settings: Settings, cleanup: ExitStack) -> S
         {log.path: log for log in found.logs}.values(), key=lambda log: "history" in Path(log.name).name
     )
     return found
+
+
+def _matches(pattern: Path) -> list[str]:
+    """Windows' prefix for long paths holds a question mark, which is no wildcard."""
+    if pattern.exists():
+        return [str(pattern)]
+    return sorted(glob(str(pattern).removeprefix("\\\\?\\"), recursive=True))  # noqa: PTH207
 
 
 def log_at(path: Path, walked: bool = False) -> Log:
@@ -71,12 +78,13 @@ def _logs_at(path: Path, problems: list[str]) -> Iterator[Log]:
         yield from (log_at(Path(folder, name), walked=True) for name in sorted(names) if LOG_NAME.search(name))
 
 
-def _spooled(name: str, stream: BinaryIO, cleanup: ExitStack) -> Log:
-    spool = cleanup.enter_context(NamedTemporaryFile(prefix="kb-distill-"))  # noqa: SIM115
-    shutil.copyfileobj(stream, spool)
-    spool.seek(0)
-    if spool.read(1) == b"{":  # a pipe has ended for good, so a cut-off last line is bad, not still being written
-        spool.seek(0, os.SEEK_END)
-        spool.write(b"\n")
-    spool.flush()
-    return Log(name, spool.name, piped=True)
+def _spooled(stream: BinaryIO, cleanup: ExitStack) -> Log:
+    """The copy is closed before it is read, since Windows cannot open a temporary file twice."""
+    path = Path(cleanup.enter_context(TemporaryDirectory(prefix="kb-distill-")), "piped")
+    with path.open("w+b") as spool:
+        shutil.copyfileobj(stream, spool)
+        spool.seek(0)
+        if spool.read(1) == b"{":  # a pipe has ended for good, so a cut-off last line is bad, not still being written
+            spool.seek(0, os.SEEK_END)
+            spool.write(b"\n")
+    return Log("-", str(path), piped=True)

@@ -60,6 +60,7 @@ class Observation(Struct, array_like=True, gc=False):
     remote: str | None = None  # a hash of its repository's remote, if its log names one
     forked_from: tuple[str, ...] = ()  # the sessions whose history its own opens with, nearest first
     revised_at: float | None = None  # set by the logs whose rows change in place
+    moved: bool = False  # its log has since given it to another project
     as_logged: "Observation | None" = None  # what its id is made from, if a reader rewords it; never stored
 
     @property

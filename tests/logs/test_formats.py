@@ -235,7 +235,8 @@ def test_claude_mem():
 
 
 def test_engram():
-    saved, prompt = found = fixture("engram")
+    saved, deleted, prompt = found = fixture("engram")
+    assert (saved.withdrawn, deleted.withdrawn) == (False, True)
     assert (saved.source, saved.ref, saved.topic, saved.tool) == ("manual", "obs-1", "Chose SQLite", None)
     assert saved.content == "**What**: Baskets live in SQLite.\n**Why**: One server is enough."
     assert (prompt.source, prompt.content) == ("prompt", "No new services, please.")

@@ -13,6 +13,7 @@ SEARCHED = 20_000  # characters of output
 STOPPED = (130, 137, 143)  # the exit codes after Ctrl-C or a kill
 # For these, exit code 1 is an answer: nothing found, or a difference.
 ASKING = {"grep", "egrep", "fgrep", "rg", "ag", "pgrep", "pkill", "lsof", "which", "test", "diff", "cmp"}
+PACKAGE_MANAGERS = {"npm", "pnpm", "yarn", "bun"}
 PREPARING = {"cd", "pushd", "source", ".", "set", "echo", "sleep", "mkdir"}
 
 # The patterns are compiled on first use, since a hook rarely meets a failure.
@@ -86,11 +87,18 @@ def _is_like(failed: str, later: str) -> bool:
     """The same program, also under a runner such as `uv run`, with more, fewer or mostly the same arguments."""
     for program, *arguments in _commands(failed)[:1]:
         for words in _commands(later):
+            if arguments and arguments == list(words[-len(arguments) :]) and _is_stand_in(program, words[0]):
+                return True
             if program in words:
                 ours, theirs = _terms(arguments), _terms(words[words.index(program) + 1 :])
                 if ours <= theirs or ours >= theirs or 2 * len(ours & theirs) >= ALIKE * (len(ours) + len(theirs)):
                     return True
     return False
+
+
+def _is_stand_in(program: str, other: str) -> bool:
+    """Such as `python3` for `python`, or `pnpm` for `npm`. Reading the same file with `cat` is no fix."""
+    return program in other or other in program or {program, other} <= PACKAGE_MANAGERS
 
 
 def _terms(arguments: Sequence[str]) -> set[str]:

@@ -6,7 +6,7 @@ from kb_distill.logs.formats import native
 from kb_distill.records.observations import Observation
 
 NATIVE_FIELDS = ("session", "project", "source", "tool", "command", "topic", "tags", "type", "confidence", "content")
-OWN_FIELDS = ("role", "worked", "remote")
+OWN_FIELDS = ("role", "worked", "unsettled", "remote")
 
 
 def line(observation: Observation, ref: str, ts: float) -> Record:
@@ -24,5 +24,6 @@ def read(record: Record, state: State) -> list[Observation]:
     for observation in found:
         observation.role = record["role"] if record.get("role") in ("plan", "failure") else None
         observation.worked = flag(record.get("worked"))
+        observation.unsettled = flag(record.get("unsettled"))
         observation.remote = name(record.get("remote"))
     return found

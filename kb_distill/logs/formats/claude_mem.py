@@ -1,10 +1,12 @@
 """claude-mem's observations, session summaries and prompts, from its database or its export."""
 
+from msgspec.structs import replace
+
 from kb_distill.logs.fields.jsontext import embedded
 from kb_distill.logs.fields.origin import stamp
 from kb_distill.logs.fields.prompts import prompt
 from kb_distill.logs.fields.state import State
-from kb_distill.logs.fields.values import Record, first, text, texts
+from kb_distill.logs.fields.values import Record, first, flag, name, text, texts
 from kb_distill.logs.formats import homemade
 from kb_distill.records.observations import Observation
 
@@ -30,5 +32,12 @@ def read(record: Record, state: State) -> list[Observation] | None:
         "tags": record.get("concepts"),
         "ts": ts,
         "session": session,
+        "private": flag(record.get("private")) or text(record.get("type")).lower() == "sensitive",
     }
-    return homemade.read(record | ours, FORMAT)
+    found = homemade.read(record | ours, FORMAT)
+    for row in found or ():
+        if merged_into := name(record.get("mergedintoproject")):
+            row.as_logged = replace(row)
+            row.project = merged_into
+            row.moved = True
+    return found

@@ -1,0 +1,111 @@
+"""Follows a log that changes its word: a turn is rewound, a text proves to be narration, a row is revised."""
+
+from msgspec.structs import replace
+
+from kb_distill.filters.cuts import WITHDRAWN
+from kb_distill.ledger import entries, fixes, logs, observations, statements
+from kb_distill.ledger.database import Ledger
+from kb_distill.records.claims import Judged, Statement
+from kb_distill.records.observations import Observation
+from kb_distill.text.keys import digest, folded
+
+
+def new_or_changed(db: Ledger, judged: list[Judged]) -> list[Judged]:
+    """Each once. An observation that is private or forgotten stays so, whatever its log says now."""
+    firsts: dict[int, Judged] = {}
+    for item in judged:
+        firsts.setdefault(item.observation.id, item)
+    known = observations.known(db, list(firsts))
+    stored = observations.by_id(db, {id_ for id_ in known if _may_change(firsts[id_].observation)})
+    changed = {old.id for old in stored if not old.private and _has_changed(old, firsts[old.id].observation)}
+    return [item for id_, item in firsts.items() if id_ not in known or id_ in changed]
+
+
+def _may_change(observation: Observation) -> bool:
+    return observation.revised_at is not None or observation.moved or observation.in_conversation
+
+
+def _has_changed(old: Observation, new: Observation) -> bool:
+    if new.revised_at is not None:
+        return new.revised_at > (old.revised_at or 0) or (new.withdrawn and not old.withdrawn)
+    if new.moved:
+        return not old.moved
+    if old.withdrawn or old.file != new.file:  # a copy of a transcript may be from before the change
+        return new.withdrawn and not old.withdrawn
+    gains_fix = bool(new.fixed_by) and not old.fixed_by
+    return gains_fix or (old.injected, old.role, old.withdrawn) != (new.injected, new.role, new.withdrawn)
+
+
+def row_key(observation: Observation) -> int:
+    """A row's number is its own only within one database, and within one table."""
+    numbered = (observation.ref or "").isdecimal()
+    return digest(observation.format, observation.ref, observation.session if numbered else None)
+
+
+def follow_rows(db: Ledger, judged: list[Judged]) -> tuple[list[Judged], dict[int, int]]:
+    """Drops the versions of a row that are not its latest. Also returns the outdated ids, each with its successor's."""
+    outdated: dict[int, int] = {}
+    dropped = set()
+    for row in (item.observation for item in judged):
+        if row.revised_at is None or not row.ref:
+            continue
+        latest_id, latest_at = logs.latest_revision(db, row_key(row)) or (row.id, row.revised_at)
+        if row.revised_at < latest_at:
+            dropped.add(row.id)
+            continue
+        logs.save_revision(db, row_key(row), row.id, row.revised_at)
+        if latest_id != row.id:
+            outdated[latest_id] = row.id
+        if row.withdrawn:  # the row is deleted, so its text is not stored
+            dropped.add(row.id)
+            outdated[row.id] = row.id
+    dropped |= outdated.keys()
+    return [item for item in judged if item.observation.id not in dropped], outdated
+
+
+def withdraw(db: Ledger, ids: set[int]) -> None:
+    """They stay in the ledger, as noise."""
+    for batch in observations.batches_of(db, ids):
+        stored = observations.bodies(db, batch)
+        observations.replace_bodies(db, batch, [replace(o, withdrawn=True) if o.id in ids else o for o in stored])
+    observations.mark_noise(db, ids, WITHDRAWN)
+
+
+def hand_over(db: Ledger, successors: dict[int, Judged | None]) -> list[str]:
+    """Takes the excerpts and the evidence from stored observations. What its successor still says passes to that.
+
+    Returns the claims that keep evidence in this way.
+    """
+    ids = list(successors)
+    read = {(entry.observation, entry.text) for entry in entries.of_observations(db, ids) if entry.extracted}
+    for old_id, successor in successors.items():
+        for entry in successor.entries if successor else ():
+            entry.extracted = (old_id, entry.text) in read
+    entries.delete(db, ids)
+    fixes.delete(db, ids)
+    evidence = statements.of_observations(db, ids)
+    statements.delete(db, evidence)
+    kept, lost = [], []
+    for statement in evidence:
+        successor = successors[statement.observation]
+        if not statement.claim:
+            continue
+        if successor and _still_says(successor, statement):
+            others = [own for own in successor.statements if own.quoted or statement.quoted or own.key != statement.key]
+            successor.statements = [*others, replace(statement, observation=successor.observation.id)]
+            kept.append(statement.claim)
+        else:
+            lost.append(statement.claim)
+    logs.note_lost_evidence(db, lost)
+    return kept
+
+
+def _still_says(successor: Judged, statement: Statement) -> bool:
+    observation = successor.observation
+    is_cut = successor.score is None and not (statement.quoted and successor.reason == observation.role)
+    if is_cut or observation.project != statement.project:
+        return False
+    if any(own.key == statement.key for own in successor.statements):
+        return True
+    is_same_text = statement.observation == observation.id
+    return is_same_text or (statement.quoted and folded(statement.text) in folded(observation.content))
