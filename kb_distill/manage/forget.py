@@ -16,7 +16,18 @@ from kb_distill.filters.secrets.spans import Span, masked
 from kb_distill.filters.secrets.values import is_ordinary, looks_like_password
 from kb_distill.intake.chunks import take_in_captured
 from kb_distill.intake.scrubbing import scrub
-from kb_distill.ledger import caches, claims, entries, fixes, marks, observations, statements, texts, withheld
+from kb_distill.ledger import (
+    caches,
+    claims,
+    entries,
+    fixes,
+    forgetting,
+    marks,
+    observations,
+    statements,
+    texts,
+    withheld,
+)
 from kb_distill.ledger.database import Ledger, leave_no_trace
 from kb_distill.manage.review import changing
 from kb_distill.records.claims import Claim, Statement, Status
@@ -118,6 +129,8 @@ def forget(workspace: Workspace, doomed: Plan) -> None:
         decisions.keep_history_retired(db, claim_ids)
         statements.delete(db, doomed.statements)
         claims.delete(db, claim_ids)
+        forgetting.drop_events_about(db, claim_ids)
+        forgetting.clear_channels(db, doomed.observations)
         entries.delete(db, doomed.observations)
         fixes.delete(db, doomed.observations)
         _blank_observations(workspace, doomed)
