@@ -9,6 +9,7 @@ from unittest.mock import patch
 
 import pytest
 from llm_server import llm  # noqa: F401 - a fixture
+from scripted import model  # noqa: F401 - a fixture
 
 from kb_distill.cli import main
 from kb_distill.records import claims
