@@ -7,6 +7,7 @@ from typing import Any
 from kb_distill import verify
 from kb_distill.claims import entering, verdicts
 from kb_distill.claims.known import Known
+from kb_distill.claims.neighbours import flag_conflicts
 from kb_distill.ledger import claims, entries, statements
 from kb_distill.llm.backend import Reply
 from kb_distill.llm.extraction import OVERLAP, ExtractionJob, Piece
@@ -91,13 +92,16 @@ class Extraction:
         self.refused += len(reply["claims"]) - len(drafts)
         passed = [(draft, quotes) for draft in drafts if (quotes := self._verified(draft))]
         trusted = self.refused <= verify.TOLERATED * len(reply["claims"])
+        written = []
         for draft, quotes in passed:
-            claim = entering.enter(self.workspace, self.job.project, draft, quotes)
-            self._replace(claim, draft, trusted)
+            if claim := entering.enter(self.workspace, self.job.project, draft, quotes):
+                self._replace(claim, draft, trusted)
+                written.append(claim.id)
         for verdict in known:
             self._judge_known(verdict, trusted)
         if trusted:
             self._dismiss(items_of(reply, "passing", int))
+        flag_conflicts(self.workspace, list(claims.by_id(self.workspace.db, written).values()))
 
     def _verified(self, draft: ClaimDraft) -> list[Quote]:
         """Its quotes, or none if it is refused."""
@@ -127,9 +131,9 @@ class Extraction:
         now = shown and claims.by_id(self.workspace.db, [shown.id]).get(shown.id)
         return now if shown and now and now.text == shown.text and now.status == "active" else None
 
-    def _replace(self, claim: Claim | None, draft: ClaimDraft, trusted: bool) -> None:
+    def _replace(self, claim: Claim, draft: ClaimDraft, trusted: bool) -> None:
         other = self._known(draft.replaces)
-        if claim and other and claim.id != other.id and verify.is_about_one_matter(claim.text, other.text):
+        if other and claim.id != other.id and verify.is_about_one_matter(claim.text, other.text):
             verdicts.contest(self.workspace, claim, other, sure=trusted)
 
     def _judge_known(self, verdict: KnownVerdict, trusted: bool) -> None:

@@ -75,7 +75,12 @@ class Settings(Struct, frozen=True, forbid_unknown_fields=True):
         return bool(self.model or self.agent)
 
     def may_send(self, project: str | None) -> bool:
-        return not any(fnmatchcase((project or "").casefold(), pattern.casefold()) for pattern in self.local_projects)
+        """A name may have gained a parent or a remark, to set it apart from a namesake. It stays local all the same."""
+        full = (project or "").casefold()
+        bare = full.partition(" (")[0].rpartition("/")[2]
+        return not any(
+            fnmatchcase(name, pattern.casefold()) for pattern in self.local_projects for name in (full, bare)
+        )
 
     @property
     def folder(self) -> Path:

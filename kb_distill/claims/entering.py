@@ -4,8 +4,10 @@ from collections.abc import Sequence
 
 from kb_distill.claims import decisions, status
 from kb_distill.claims.comparison import contradiction
+from kb_distill.claims.contest import flag
 from kb_distill.claims.evidence import support
-from kb_distill.ledger import claims, conflicts, marks, statements
+from kb_distill.claims.neighbours import deleted_twin
+from kb_distill.ledger import claims, marks, statements
 from kb_distill.records.claims import Claim, Kind, Statement
 from kb_distill.records.drafts import ClaimDraft, Quote
 from kb_distill.records.observations import Speaker
@@ -27,6 +29,8 @@ def enter(workspace: Workspace, project: str | None, draft: ClaimDraft, quotes: 
     if any(other.touched or other.status == "superseded" for other in local):
         return None
     if marks.find(db, [text_key(draft.text), marks.in_project(project, text_key(draft.text))]):
+        return None
+    if deleted_twin(workspace, project, draft.text):
         return None
     if claim and claim.status in ("merged", "rejected", "superseded"):
         return None
@@ -64,7 +68,7 @@ def challenge(workspace: Workspace, claim: Claim, quotes: list[Quote]) -> None:
     challenger = _new_claim(workspace, claim_id, claim.project, text, claim.kind)
     challenger.speaker = _whose_word(quotes)
     add_quotes(workspace, challenger, quotes, None)
-    conflicts.add(workspace.db, challenger.id, claim.id)
+    flag(workspace, challenger, claim, "the LLM read these words as taking it back")
     status.change(workspace, challenger, "review", f"it may take back {claim.id}", by="llm")
 
 

@@ -5,7 +5,7 @@ from typing import Any
 
 from kb_distill.ledger import conflicts, notes, observations, statements
 from kb_distill.ledger.database import Ledger
-from kb_distill.records.claims import Claim
+from kb_distill.records.claims import Claim, Statement
 from kb_distill.text.dates import iso
 from kb_distill.text.keys import observation_id
 
@@ -56,7 +56,7 @@ def claim_rows(db: Ledger, chosen: list[Claim]) -> list[Row]:
             "pinned": bool(claim.pinned),
             "quotes": [
                 {"observation": observation_id(s.observation), "speaker": s.speaker, "text": s.text}
-                for s in evidence[claim.id]
+                for s in _distinct(evidence[claim.id])
             ],
             "importance": claim.importance,
             "scope": claim.scope,
@@ -65,3 +65,8 @@ def claim_rows(db: Ledger, chosen: list[Claim]) -> list[Row]:
         }
         for claim in chosen
     ]
+
+
+def _distinct(evidence: list[Statement]) -> list[Statement]:
+    """The local model and the LLM may have picked the same words."""
+    return list({(statement.observation, statement.key): statement for statement in evidence}.values())

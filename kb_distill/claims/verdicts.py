@@ -1,25 +1,26 @@
 """What follows from the LLM's verdicts, once they are verified. Against what the user has touched it only queues."""
 
 from kb_distill.claims import decisions, status
-from kb_distill.ledger import claims, conflicts
+from kb_distill.claims.contest import flag, is_later
+from kb_distill.ledger import claims
 from kb_distill.records.claims import Claim, Status
 from kb_distill.workspace import Workspace
+
+CANNOT_BOTH_HOLD = "the LLM found that they cannot both hold"
 
 
 def contest(workspace: Workspace, claim: Claim, other: Claim, sure: bool) -> None:
     """They cannot both hold. The dates say which is the later, since a backlog is read newest first."""
     db = workspace.db
-    is_earlier = claim.ts is not None and other.ts is not None and claim.ts < other.ts
-    older, newer = (claim, other) if is_earlier else (other, claim)
+    older, newer = (claim, other) if is_later(other.ts, claim.ts) else (other, claim)
     if older.pinned:
-        conflicts.add(db, newer.id, older.id)
+        flag(workspace, newer, older, CANNOT_BOTH_HOLD)
         if not newer.touched:
             status.change(workspace, newer, "review", f"it contradicts your own {older.id}")
-    elif not sure or older.ts is None or newer.ts is None or older.ts == newer.ts or _outranks(older, newer):
-        conflicts.add(db, newer.id, older.id)
-        status.record(workspace, newer, f"the LLM found that it may replace {older.id}")
+    elif not sure or not is_later(newer.ts, older.ts) or _outranks(older, newer):
+        flag(workspace, newer, older, CANNOT_BOTH_HOLD)
     else:
-        decisions.supersede(workspace, older, newer, "the LLM found that they cannot both hold")
+        decisions.supersede(workspace, older, newer, CANNOT_BOTH_HOLD)
         claims.save(db, [newer])
 
 
