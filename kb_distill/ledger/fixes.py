@@ -12,6 +12,9 @@ from kb_distill.text.keys import digest
 
 LONGEST_COMMAND, LONGEST_ERROR = 160, 300  # characters; a longer command is written for one occasion
 LIFETIME = 90 * DAY  # of a lesson, from when its failure was last read
+WORKED_LATER = (  # than the failure `f`
+    "EXISTS (SELECT 1 FROM successes s WHERE s.key = f.key AND s.project = coalesce(f.project, '') AND s.ts > f.ts)"
+)
 
 
 class Failure(Struct, gc=False, kw_only=True):
@@ -26,16 +29,13 @@ class Failure(Struct, gc=False, kw_only=True):
     claim: str | None
 
 
-def command_key(project: str | None, command: str) -> int:
-    return digest(project, bare(command))
-
-
 def known_fix(db: Ledger, project: str | None, command: str, error: str) -> tuple[str, str] | None:
     """The id and the text of the active lesson for a command that has failed in this way."""
     rows = db.execute(
         "SELECT c.id, c.text, f.error FROM failures f JOIN claims own ON own.id = f.claim"
-        " JOIN claims c ON c.id = coalesce(own.merged_into, own.id) WHERE f.key = ? AND c.status = 'active'",
-        (command_key(project, command),),
+        " JOIN claims c ON c.id = coalesce(own.merged_into, own.id) WHERE c.status = 'active'"
+        " AND f.key = ? AND f.project IS ?",
+        (digest(bare(command)), project),
     )
     return next(((claim_id, text) for claim_id, text, known in rows if same_error(error, known)), None)
 
@@ -48,11 +48,12 @@ def add(db: Ledger, judged: Iterable[Judged], now: float) -> None:
         if not o.command or len(command := bare(o.command)) > LONGEST_COMMAND:
             continue
         if o.worked and o.ts and "|" not in o.command:  # a pipe hides the exit code
-            successes.append((command_key(o.project, command), o.ts))
+            successes.append((digest(command), o.project or "", o.ts))
         elif item.reason == "failure" and o.fixed_by and len(fix := bare(o.fixed_by)) <= LONGEST_COMMAND:
-            key, error = command_key(o.project, command), error_text(o.content)[:LONGEST_ERROR]
+            key, error = digest(command), error_text(o.content)[:LONGEST_ERROR]
             pairs.append((o.id, key, o.project, o.conversation, o.ts, o.line, command, error, fix, now))
-    db.executemany("INSERT INTO successes VALUES (?, ?) ON CONFLICT DO UPDATE SET ts = max(ts, excluded.ts)", successes)
+    keep_latest = "ON CONFLICT DO UPDATE SET ts = max(ts, excluded.ts)"
+    db.executemany(f"INSERT INTO successes VALUES (?, ?, ?) {keep_latest}", successes)
     db.executemany("INSERT OR IGNORE INTO failures VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, NULL, 0)", pairs)
 
 
@@ -61,18 +62,20 @@ def has_work(db: Ledger, now: float) -> bool:
     return bool(unweighed or expired(db, now) or outgrown(db))
 
 
-def take_unweighed(db: Ledger) -> list[int]:
-    """The keys of the commands that have failed anew."""
-    return sorted({key for (key,) in db.execute("UPDATE failures SET weighed = 1 WHERE NOT weighed RETURNING key")})
+def take_unweighed(db: Ledger) -> list[tuple[int, str | None]]:
+    """The key and project of each command that has failed anew."""
+    failed = db.execute("SELECT DISTINCT key, project FROM failures WHERE NOT weighed ORDER BY 1, 2").fetchall()
+    db.execute("UPDATE failures SET weighed = 1 WHERE NOT weighed")
+    return failed
 
 
-def of_command(db: Ledger, key: int) -> list[Failure]:
+def of_command(db: Ledger, key: int, project: str | None) -> list[Failure]:
     """Its failures since it last worked, oldest first."""
     fields = Failure.__struct_fields__
-    worked_later = "SELECT 1 FROM successes s WHERE s.key = f.key AND s.ts > f.ts"
-    where = f"key = ? AND NOT EXISTS ({worked_later})"
     rows = db.execute(
-        f"SELECT {', '.join(fields)} FROM failures f WHERE {where} ORDER BY ts, line, observation", (key,)
+        f"SELECT {', '.join(fields)} FROM failures f WHERE key = ? AND project IS ? AND NOT {WORKED_LATER}"
+        " ORDER BY ts, line, observation",
+        (key, project),
     )
     return [Failure(**dict(zip(fields, row, strict=True))) for row in rows]
 
@@ -88,13 +91,13 @@ def expired(db: Ledger, now: float) -> list[str]:
 
 def outgrown(db: Ledger) -> list[str]:
     """The lessons whose failing command has since worked."""
-    return _lessons(db, "max(s.ts) > max(f.ts)")
+    return _lessons(db, f"min({WORKED_LATER})")
 
 
 def _lessons(db: Ledger, having: str, *values: float) -> list[str]:
     """Only active ones that the user has not made their own."""
     rows = db.execute(
-        "SELECT claim FROM failures f CROSS JOIN claims c ON c.id = f.claim LEFT JOIN successes s ON s.key = f.key"
+        "SELECT claim FROM failures f CROSS JOIN claims c ON c.id = f.claim"
         " WHERE claim IS NOT NULL AND status = 'active' AND decided_by != 'user' AND NOT pinned"
         f" GROUP BY claim HAVING {having}",
         values,

@@ -12,9 +12,15 @@ from kb_distill.records.observations import Observation
 from kb_distill.text.dates import DAY
 
 DAILY_TREND, WEEKLY_TREND = 21, 182  # days of history; beyond both, a period is four weeks
-ROWS_AT_ONCE = 50_000  # observations in memory, about 50 MB of a typical log
-AGENTS = {"claude-transcript": "Claude Code", "claude-history": "Claude Code", "claude-hook": "Claude Code"}
-AGENTS |= {"claude-memory": "Claude Code", "codex-rollout": "Codex", "codex-history": "Codex"}
+ROWS_AT_ONCE = 20_000  # observations in memory
+AGENTS = {  # any other log goes by the name of its format
+    "claude-transcript": "Claude Code",
+    "claude-history": "Claude Code",
+    "claude-hook": "Claude Code",
+    "claude-memory": "Claude Code",
+    "codex-rollout": "Codex",
+    "codex-history": "Codex",
+}
 
 OBSERVED = {
     "id": pl.Int64,
@@ -74,6 +80,7 @@ def _count(db: Ledger, batch: list[Observation]) -> pl.DataFrame:
         observed.join(judged, on="id", how="left")
         .group_by(
             "project",
+            "format",
             "tool",
             "channel",
             "role",

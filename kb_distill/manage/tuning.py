@@ -25,7 +25,7 @@ def worth_cutting(counts: pl.DataFrame, cut: Cut) -> list[Tuning]:
     An event costs something if a model read it, or if `capture` or `filter` would keep it out of its log.
     An agent writes its own transcript whatever we cut.
     """
-    costly = pl.col("scored") | ~pl.col("in_conversation")
+    costly = pl.col("scored") | ~pl.col("in_conversation") | (pl.col("format") == "claude-hook")
     channels = (
         counts.filter(pl.col("channel").is_not_null(), ~pl.col("channel").is_in(UNNAMED))
         .group_by("channel")

@@ -24,8 +24,8 @@ UNQUOTABLE = ("`", "\n", MASK)  # with these, a command could not be copied from
 def note_fixes(workspace: Workspace) -> None:
     db = workspace.db
     with transaction(db):
-        for key in fixes.take_unweighed(db):
-            _weigh(workspace, fixes.of_command(db, key))
+        for key, project in fixes.take_unweighed(db):
+            _weigh(workspace, fixes.of_command(db, key, project))
         _retire(workspace, fixes.outgrown(db), "the command has since worked")
         _retire(workspace, fixes.expired(db, workspace.clock()), f"not seen for {fixes.LIFETIME // DAY} days")
 
@@ -61,7 +61,7 @@ def _learn(workspace: Workspace, streak: list[Failure]) -> None:
         return
     # The error stays out of the text: it is a tool's output, and the claim will be given to an agent.
     text = f"`{latest.command}` fails in this project; `{latest.fixed_by}` works instead."
-    claim_id = short_id("c", latest.project, text_key(text))
+    claim_id = next((f.claim for f in streak if f.claim), short_id("c", latest.project, text_key(text)))
     claim = claims.by_id(db, [claim_id]).get(claim_id) or Claim(
         id=claim_id,
         text=text,
