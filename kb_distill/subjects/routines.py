@@ -1,7 +1,7 @@
 """Routines: what the person asks for again and again, in separate conversations, becomes a claim."""
 
 from collections import defaultdict
-from functools import partial
+from functools import cache, partial
 
 from kb_distill.claims import status
 from kb_distill.claims.evidence import support
@@ -60,7 +60,7 @@ def _support_known(workspace: Workspace, new: list[Wording]) -> None:
 
 def _reaches(workspace: Workspace, claim: Claim, project: str | None) -> bool:
     """Words from a project that is kept local must not be quoted in a claim that the LLM will see."""
-    shared = claim.scope == "everywhere" and project not in workspace.settings.local_projects
+    shared = claim.scope == "everywhere" and workspace.settings.may_send(project)
     return shared or claim.project == project
 
 
@@ -72,9 +72,10 @@ def _after_merges(db: Ledger, claim_id: str) -> Claim:
 
 
 def _find_new(workspace: Workspace, first_new: int) -> None:
+    may_send = cache(workspace.settings.may_send)
     pools = defaultdict(list)
     for request in routines.loose_requests(workspace.db, first_new - REMEMBERED):
-        pools[request.project if request.project in workspace.settings.local_projects else None].append(request)
+        pools[None if may_send(request.project) else request.project].append(request)
     embed = partial(vectors_for, workspace)
     if not (found := [each for pool in pools.values() for each in Search(wordings(pool), first_new, embed).routines()]):
         return

@@ -113,7 +113,7 @@ def test_it_holds_everywhere_only_when_three_projects_share_it(kb):
 
 
 def test_a_project_that_is_kept_local_lends_no_words(kb):
-    kb.settings('local_projects = ["vault"]')
+    kb.settings('local_projects = ["vau*"]')
     for project, text in zip(("shop", "blog", "vault"), REBASE, strict=False):
         kb(*talk(kb, text, project=project))
     assert found(kb) == []
