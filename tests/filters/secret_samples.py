@@ -41,6 +41,8 @@ The shared secret is ⟦bananabreadtin⟧, for webhooks.
 Log in as admin with ⟦Tiramisu2030⟧ on staging.
 The backup code is ⟦8841-2290-1173⟧.
 What is the db password?⏎A: ⟦Walrus8812⟧
+The kiosk password is ⟦dragonfly⟧, as ever.
+Open the archive with the passphrase ⟦tall green window seven⟧ before noon.
 Lösenordet är ⟦Kanelbulle⟧.
 Пароль: ⟦солнышко123⟧
 Le mot de passe du serveur est ⟦Baguette19⟧, ne le change pas.
@@ -67,6 +69,8 @@ MQPASS=⟦Turnip61⟧ ./consume
 DB_PASSWORD_REPLICA=⟦Xy(12)ab!z⟧
 define('DB_PASSWORD', '⟦radish⟧');
 name,password⏎bob,⟦radish⟧⏎eve,⟦Walrus8812⟧
+variable "db_password" {⏎  default = "⟦radish⟧"⏎}
+smtpPass: ⟦Turnip64⟧
 CACHE_PW=⟦Turnip62⟧
 JWT_SECRET=⟦my-very-own-secret⟧
 MAIL_PASSWORD=⟦qwer tyui opas dfgh⟧ for the relay
@@ -135,6 +139,8 @@ The password must be 12-64 characters, see RFC8018 and AUTH-1234.
 The password is 2048 bits long on Windows10, and migration 0042_add_password_hash stores it.
 SSH_KEY=~/.ssh/id_ed25519 and PASSWORD_RESET_PAGE=forgot
 password: SecretStr
+The password bug came back, so revert 9ab31c07de.
+La password è obbligatoria.
 All tests pass: `make check`, in $PWD.
 Password: must have one digit
 The password field is `type="password"` in LoginForm.tsx:42.

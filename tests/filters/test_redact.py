@@ -1,110 +1,107 @@
+import json
+import random
+import re
+import string
+
 import pytest
 from conftest import CENTS, CURATED, FRIDAY, invoke, said
+from filters.secret_samples import BY_SHAPE, HARMLESS, IN_PLACES, IN_SENTENCES
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from traces import traces
 
-from kb_distill.filters.redact import MASK, redact
+from kb_distill.filters.redact import redact, redact_json
+from kb_distill.filters.secrets.spans import MASK, is_about_secret
 
-
-def tool(name, **fields):
-    return {"tool": name, "content": "x", **fields}
-
-
-def bash(command):
-    return tool("Bash", command=command)
-
-
+MARKED = IN_SENTENCES + IN_PLACES + BY_SHAPE
 SECRET = "Zq7" + "x9Lm2Vb8Kd4Rt6Wn1Yc3"
 
 
-LEAKS = [
-    f"the token is ghp_{SECRET}.",
-    f"(sk-ant-api03-{SECRET}), then",
-    f"postgres://app:{SECRET}@db.example.com/shop",
-    f"redis://:p@ss/{SECRET}@cache:6379",
-    f"export DB_PASSWORD={SECRET}",
-    f"STRIPE_SECRET_KEY = '{SECRET}'",
-    f"psql --password={SECRET} shop",
-    f"deploy --api-key {SECRET}",
-    f"mysql -u root -p{SECRET}",
-    f"curl -u admin:{SECRET} example.com",
-    f"-H 'Authorization: Bearer {SECRET}'",
-    f'{{"apiKey": "{SECRET}"}}',
-    f'{{\\"password\\": \\"two words {SECRET}\\"}}',
-    f"the password for staging is {SECRET}, keep it",
-    f"my api key is {SECRET}",
-    f"数据库密码是{SECRET}",
-    f"-----BEGIN RSA PRIVATE KEY-----\n{SECRET}",
-    f"eyJhbGciOiJIUzI1.{SECRET}.abcdefgh",
-    f"SECRET_KEY_BASE={SECRET}",
-    f"DB_PASSWORD_2=$x({SECRET}",
-    f'os.getenv("DB_PASSWORD", "{SECRET}")',
-    f"- name: API_KEY\n  value: {SECRET}",
-    f"<password>{SECRET}</password>",
-    f"here's my api key:\n\n“{SECRET}”",
-    f"CREATE USER app IDENTIFIED BY '{SECRET}'",
-    f"app:{SECRET}@tcp(db:3306)/app",
-    f"echo {SECRET} | docker login --password-stdin",
-    f"keep <private>{SECRET}</private> out",
-    f"unclosed <PRIVATE>{SECRET}",
-]
+def typed(marked):
+    return re.sub("[⟦⟧]", "", marked)
 
 
-HARMLESS = [
-    "password reset uses the mailer queue",
-    "The password is hashed with argon2id.",
-    "The password is Argon2id hashed, PASSWORD_LENGTH=12 and the token comes from OAuth2Client.",
-    "Wrap personal data in a `<private>` tag, always.",
-    "Keys must start with -----BEGIN RSA PRIVATE KEY----- or the loader fails.",
-    "Password hashing uses bcrypt12 rounds.",
-    "Set max_tokens=4096 and keep the token: it is refreshed hourly.",
-    "api_key=os.environ['KEY'] and token=$GITHUB_TOKEN",
-    "Sign in with Google / OAuth2, and the login src/auth2.py says that the password is incorrect.",
-    "Connect to postgres://app@db.example.com/shop2026 with mail to ops@example.com / support.",
-    "The idempotency key is generated on the device.",
-    "Use sort_key=created_at; the cache key: `user:42:v2`.",
-    "See http://localhost:3000/users/@me and task-1234567890123456.",
-]
-
-
-@pytest.mark.parametrize("text", LEAKS)
-def test_secrets_are_removed(text):
-    assert SECRET not in redact(text)
-
-
-@pytest.mark.parametrize(
-    ("text", "password"),
-    [
-        ('requests.get(url, auth=("bob", "{}"))', "plainword"),
-        ("HTTPBasicAuth('bob','{}')", "plainword"),
-        ("login with admin / {} on staging", "Winter2026"),
-        ("the tester (qa@shop.test/{})", "hunter22"),
-        ("username admin, pw {}", "hunter22"),
-        ("the staging password is {}.", "marzipanhorse"),
-    ],
-)
-def test_a_weak_password_is_known_by_its_place(text, password):
-    assert redact(text.format(password)) == text.format("[redacted]")
+@pytest.mark.parametrize("marked", MARKED)
+def test_the_secret_goes_and_nothing_else(marked):
+    assert redact(typed(marked)) == re.sub("(?s)⟦.*?⟧", MASK, marked)
 
 
 @pytest.mark.parametrize("text", HARMLESS)
-def test_ordinary_text_is_untouched(text):
+def test_harmless_text_is_untouched(text):
     assert redact(text) == text
 
 
+@pytest.mark.parametrize(
+    "text", ["keep <private>plum</private> out", "unclosed <PRIVATE>plum", "<private> tag plum</private>"]
+)
+def test_private_spans_are_removed(text):
+    assert "plum" not in redact(text)
+
+
 @settings(derandomize=True, max_examples=200, deadline=None, database=None)
-@given(st.lists(st.sampled_from(LEAKS + HARMLESS) | st.text(" abk:=\n", max_size=8), max_size=5))
+@given(st.lists(st.sampled_from(MARKED + [text for text in HARMLESS if "<private>" not in text]), max_size=5))
 def test_redaction_is_complete_in_any_company_and_settles(parts):
-    once = redact(" \n".join(parts))
-    assert SECRET not in once
-    assert redact(redact(once)) == redact(once)
+    once = redact("\n\n".join(map(typed, parts)))
+    assert once.count(MASK) >= sum(part.count("⟦") for part in parts)
+    assert redact(once) == once
+
+
+def test_generated_passwords_and_keys_go_from_any_sentence():
+    chance = random.Random(7)
+    frames = [
+        "The password for the mirror is {}, as before.",
+        "Try {} as the password there.",
+        "Das Kennwort lautet {} seit gestern.",
+        "新しいパスワードは{}です。",
+        "MIRROR_PASSWORD={} make sync",
+        "password: {}",
+        "Our API key is {} now.",
+    ]
+    for _ in range(400):
+        word = chance.choice(["Lantern", "pebble", "Okapi", "TROMBONE"])
+        chosen = (
+            word + chance.choice(["", "_", "#", "-x"]) + str(chance.randrange(100, 99999)) + chance.choice(["", "!"])
+        )
+        generated = "".join(chance.choices(string.ascii_letters + string.digits, k=chance.randrange(16, 48)))
+        for value in (chosen, generated):
+            text = chance.choice(frames).format(value)
+            assert value.rstrip("!") not in redact(text), text
+
+
+def test_a_value_goes_from_the_rest_of_its_text_too():
+    assert "Quince45" not in redact("The password is Quince45.\n\nSo type Quince45 at the prompt.")
+    assert redact("POSTGRES_PASSWORD=postgres\nRestart postgres.") == f"POSTGRES_PASSWORD={MASK}\nRestart postgres."
+
+
+def test_json_values_are_judged_by_their_keys():
+    record = {"db": {"password": "plum", "pin": 48151}, "max_tokens": 4096, "credentials": "include", "key": "name"}
+    assert redact_json(record) == record | {"db": {"password": MASK, "pin": MASK}}
+
+
+@pytest.mark.parametrize(
+    ("sentence", "is_lost"),
+    [
+        ("The console password is [redacted], so always keep it at hand.", True),
+        ("Always type `[redacted]` at the prompt of the old staging console.", True),
+        ("Always export DB_PASSWORD=[redacted] first.", True),
+        ("Migrations must always go through postgres://ci:[redacted]@pooler/shop, never the primary.", False),
+        ("Always run the importer with --password [redacted] and --batch 50, or it times out.", False),
+        (CENTS, False),
+    ],
+)
+def test_a_sentence_loses_its_point_with_its_secret_or_not(sentence, is_lost):
+    assert is_about_secret(sentence) == is_lost
 
 
 def test_no_secret_or_private_row_is_stored_or_piped(kb):
-    sentence = "Password reset uses the mailer queue."
-    records = [said(f"{leak}\n\n{sentence}", topic=leak, project=LEAKS[2]) for leak in LEAKS[:6]]
-    kb.run(*records, bash(LEAKS[4]), said(SECRET, private=True), options=CURATED)
-    assert SECRET not in kb.everything_stored()
+    sentence, leak = "Password reset uses the mailer queue.", f"export DB_PASSWORD={SECRET}"
+    kb.run(
+        said(f"{leak}\n\n{sentence}", topic=leak, tags=[leak], project=f"https://ci:{SECRET}@example.org/shop"),
+        {"tool": "Bash", "content": "x", "command": leak},
+        said("plumcake", private=True),
+        options=CURATED,
+    )
+    assert not traces(kb.out, SECRET) + traces(kb.out, "plumcake")
     assert sentence in "".join(kb.files().values())
     piped = invoke("filter", stdin=kb.log.read_bytes()).out
     assert MASK in piped
@@ -116,4 +113,43 @@ def test_a_row_that_turns_private_is_forgotten(kb):
     kb.log.unlink()
     kb.run(said(CENTS, id=1, private=True), said(FRIDAY, id=2))
     assert kb.texts() == [FRIDAY]
-    assert "cents" not in kb.everything_stored()
+    assert not traces(kb.out, "cents")
+
+
+BARE_USE = "Always type Quince4471 at the kiosk before the nightly import starts."
+NAMED = "The kiosk password is Quince4471."
+
+
+@pytest.mark.parametrize("nights", [[[NAMED], [BARE_USE]], [[BARE_USE], [NAMED]], [[BARE_USE, NAMED]]])
+def test_a_value_once_redacted_is_nowhere_whenever_it_turned_up(kb, nights):
+    kb.run(said(CENTS), options=CURATED)
+    for day, texts in enumerate(nights, 2):
+        kb.run(*(said(text, day) for text in texts), options=CURATED)
+    assert not traces(kb.out, "Quince4471")
+    assert CENTS in kb.texts()
+    assert not any("Always type" in text for text in kb.texts())
+    assert ("rotate it" in kb.last.err) == (nights[0] == [BARE_USE])
+
+
+def test_a_value_that_a_hook_redacted_leaves_the_capture_log_too(shop):
+    for text in (NAMED, BARE_USE):
+        shop("capture", stdin=json.dumps({"source": "prompt", "content": text}).encode())
+    shop("run", *(shop.out / ".kb-distill").glob("*.jsonl"))
+    assert not traces(shop.out, "Quince4471")
+
+
+def test_an_ordinary_word_used_as_a_password_is_not_barred(kb):
+    rule = "Always vacuum postgres before the monthly report."
+    kb.run(said("The local password is `postgres`."), said(rule, 2), options=CURATED)
+    assert rule in kb.texts()
+
+
+def test_a_project_keeps_its_name_though_that_is_a_password_too(kb):
+    kb.run(said("DB_PASSWORD=zorblatt", project="zorblatt"), said(CENTS, 2, project="zorblatt"), options=CURATED)
+    assert kb.claim("cents")["project"] == "zorblatt"
+
+
+def test_no_hash_of_a_secret_leaves_the_private_folder(shop):
+    before = {path: path.read_bytes() for path in shop.out.glob(".kb-distill-*")}
+    shop.run(said(NAMED, 9, "prompt"))
+    assert {path: path.read_bytes() for path in shop.out.glob(".kb-distill-*")} == before

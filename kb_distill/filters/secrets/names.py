@@ -10,7 +10,7 @@ Sort = Literal["password", "secret", "vague"]
 
 PASSWORDS = {
     "en": "password,passwd,passphrase,pass phrase,passcode,pass,pin,pwd,pswd,pw,pin code,pincode,"
-    "seed phrase,recovery phrase,mnemonic,recovery code,backup code,access code,"
+    "seed phrase,recovery phrase,mnemonic,recovery code,backup code,access code,unlock code,"
     "psk,requirepass,masterauth,securestring,storepass,keypass",
     "de": "passwort,passwörter,kennwort,zugangscode,geheimzahl",
     "es": "contraseña,contrasena,clave",
@@ -28,8 +28,8 @@ PASSWORDS["en"] += (
 )
 SECRETS = "secret,geheimnis,segredo,segreto,секрет,密钥,密鑰,秘钥,金鑰,私钥,シークレット,秘密鍵,시크릿"
 VAGUE = (
-    "token,key,credential,creds,auth,bearer,login,log in,sign in,otp,cookie,salt,schlüssel,zugangsdaten,clé,jeton,"
-    "identifiants,chave,llave,credencia,credenziali,chiave,sleutel,klucz,nyckel,anahtar,ключ,токен,令牌,凭证,憑證,"
+    "token,key,credential,creds,auth,bearer,login,log in,sign in,otp,appid,cookie,salt,schlüssel,zugangsdaten,"
+    "clé,jeton,identifiants,chave,llave,credencia,credenziali,chiave,sleutel,klucz,nyckel,anahtar,ключ,токен,令牌,凭证,憑證,"
     "キー,トークン,키,토큰"
 )
 NAMES: dict[str, tuple[Sort, str]] = {
@@ -96,7 +96,8 @@ def _stands_apart(text: str, start: int, end: int, glued: bool) -> bool:
     before, word, after = text[max(0, start - 1) : start], text[start:end], text[end : end + 1]
     if after.isascii() and after.isalpha() and (after.islower() or word.isupper()):
         return len(word) > LONGEST_AMBIGUOUS and word.lower() not in ("secret", "secrets")  # an ending, in any language
-    return glued or word[0].isupper() or not (before.isascii() and before.isalpha())
+    is_assigned = after == "=" and word.startswith("p")  # as dbpass or dbpw
+    return glued or is_assigned or word[0].isupper() or not (before.isascii() and before.isalpha())
 
 
 def _means_password(word: str, text: str, start: int, end: int) -> bool:
@@ -107,6 +108,8 @@ def _means_password(word: str, text: str, start: int, end: int) -> bool:
     if before.lower().endswith(("by", "com", "$")):
         return False
     if re.match(r"""["']? ?=|["']:| is """, after) or re.search(r"(?:[A-Z_]|--)\Z", before):
+        return True
+    if after.startswith(":") and before[-1:].islower():
         return True
     if after.startswith(":") and re.search(r"(?:\A|[\n{,]) *\Z", before) and not text[start].isupper():
         return True

@@ -12,12 +12,13 @@ SAME_COMMAND = r"(?:(?!, |\. )[^\n|;&]|(?<=\\)\n){0,200}?"
 # The option that takes a password, and the programs of which that is so.
 PASSWORD_OPTIONS = {
     "-p": "mysql mariadb",  # with no space, or it asks for one
-    "-p ?": "sshpass mongo cqlsh unrar 7z",
+    "-p ?": "sshpass mongo cqlsh cypher-shell unrar 7z",
     "-p ": "login",  # of docker, helm, az and their like
-    "-P ?": "sqlcmd bcp osql mosquitto_ ipmitool zip",
+    "-P ?": "sqlcmd bcp osql mosquitto_ ipmitool zip unzip",
     "-a ": "redis-cli valkey-cli",
     "-w ": "ldapsearch ldapadd ldapmodify add-generic-password",
     "-k ": "openssl",
+    r"(?:add_user|change_password) \S{1,100}+ ": "rabbitmqctl",
     r"(?:-u|--user|--proxy-user|-a|--auth)[ =]?[\"']?[^\s:]{0,100}+:": "curl",
     r"[\w.]{1,40}+/": "sqlplus",
     r"-U ?[^\s%]{1,100}+%": "smbclient",

@@ -18,8 +18,9 @@ from kb_distill.filters.secrets.values import (
 from kb_distill.filters.secrets.words import GRAMMAR, JARGON, describes, is_word
 
 BEFORE, AFTER = 70, 130  # characters: how far a name reaches
+SEED_WORDS = 12
 NEAR = 45  # how far a vague name reaches for what could be a hash
-COMMIT_LENGTHS = (7, 8, 40)
+SHORT_HASH, FULL_HASH = 12, 40  # of a commit
 
 # A run of characters that could be one value. Scripts that are written without spaces part such runs.
 TOKEN = re.compile(rf"""(?:(?!\\[nrt"]|\\u00)[^\s"'`|“”„«»‘’—{UNSPACED}])++""")
@@ -49,7 +50,7 @@ STATED = re.compile(
 )
 POINTS_TO = re.compile(r"(?i)\b(?:in|at|since|by|from|of|session|request|trace)\W+$")
 CHANGED = re.compile(r"(?i)\b(?:set|change|reset|update|rotate)d? (?:\w+ ){0,4}$")
-GIVEN_WITH = re.compile(r"(?i)\b(?:with|using|use|and|user(?:name)? \S+) (?:the )?$")
+GIVEN_WITH = re.compile(r"(?i)\b(?:with|using|use|and|user(?:name)? \S+) (?:the (?:\w+ )?)?$")
 USED_AS = re.compile(
     r"""(?i)\b(?:use|using|enter|type|with) ["'`]?([^\s"'`]+)["'`]? (?:as|for) (?:the|your|its|a) (?:\w+ ){0,2}$"""
 )
@@ -130,8 +131,10 @@ def _is_suspect(text: str, start: int, end: int, name: Name) -> bool:
 
 def _is_reference(text: str, start: int, end: int, name: Name) -> bool:
     """Commit hashes and ids are hexadecimal, as many keys are. Only the sentence tells them apart."""
+    if end - start <= SHORT_HASH:
+        return True  # where the sentence says that it is the password, `_stated` takes it
     gap = text[name.end : start] if start > name.start else text[end : name.start]
-    if end - start not in COMMIT_LENGTHS and not UUID.search(text[start:end]):
+    if end - start != FULL_HASH and not UUID.search(text[start:end]):
         return name.sort == "vague" and len(gap) > NEAR
     if start < name.start:
         return not USED_AS.search(text[max(0, start - 8) : name.start])
@@ -145,19 +148,25 @@ def _stated(text: str, name: Name, before: str) -> Iterator[Span]:
     if (used := USED_AS.search(before)) and _is_chosen(used[1], "en", is_whole=used[1].istitle()):
         offset = name.start - len(before)
         yield offset + used.start(1), offset + used.end(1)
+    is_expected = text[name.start : name.end].lower().endswith(("phrase", "mnemonic"))
     link = STATED.match(text, name.end)
     if not link and CHANGED.search(before):
         link = re.compile(r"(?: (?:for|of) [^\n.,;]{1,40}?)? to ").match(text, name.end)
     if link:
         language = name.language if name.language != "en" else link.lastgroup or "en"
         yield from _value_at(text, link.end(), language, is_linked=True)
+        if language == "en":
+            yield from _phrase_at(text, link.end(), is_expected)
     elif text[name.end : name.end + 1] == " ":
         start = name.end + 1
         is_sql = text[name.start : name.end].isupper() and text.startswith("'", start)
         if is_sql or GIVEN_WITH.search(before) or re.compile(r"\d{4,}(?![\w.-]\w)").match(text, start):
             yield from _value_at(text, start, name.language, is_linked=False)
-        elif re.search(r"(?i)(?:phrase|mnemonic)$", text[name.start : name.end]):
-            yield from (span for span in _phrase_at(text, start) if text.count(" ", *span) >= 11)
+        if is_expected:
+            least = 4 if GIVEN_WITH.search(before) else SEED_WORDS
+            yield from (
+                span for span in _phrase_at(text, start, is_expected) if len(text[slice(*span)].split()) >= least
+            )
 
 
 def _value_at(text: str, start: int, language: str, is_linked: bool) -> Iterator[Span]:
@@ -169,8 +178,6 @@ def _value_at(text: str, start: int, language: str, is_linked: bool) -> Iterator
         if not is_placeholder(value) and not is_reference:
             yield quotation.span(1)
         return
-    if is_linked and language == "en":
-        yield from _phrase_at(text, start)
     for first, last in _tokens(text, start, start + 1):
         value = text[first:last].removesuffix("!")
         is_whole = bool(ENDS_CLAUSE.match(text, last)) and (is_linked or value.istitle())
@@ -178,17 +185,18 @@ def _value_at(text: str, start: int, language: str, is_linked: bool) -> Iterator
             yield first, last
 
 
-def _phrase_at(text: str, start: int) -> Iterator[Span]:
-    """Words in a row that make no sentence."""
+def _phrase_at(text: str, start: int, is_expected: bool) -> Iterator[Span]:
+    """Words in a row that make no sentence. Unless the name announces a phrase, most of them must be nouns."""
     if not (phrase := PHRASE.match(text, start)):
         return
     words = re.split("[ -]", phrase[0])
-    if len(words) >= 12 and not {"the", "and", "for", "with", "to", "of", "in", "is"} & set(words[:12]):
+    if len(words) >= SEED_WORDS and not {"the", "and", "for", "with", "to", "of", "in", "is"} & set(words[:SEED_WORDS]):
         yield phrase.span()  # a wallet's seed, which may well hold "this" or "always"
         return
     count = next((n for n, word in enumerate(words) if word in GRAMMAR), len(words))
     nouns = [word for word in words[:count] if not describes(word)]
-    if count >= 3 and len(nouns) >= max(3, count - 1) - (count > 3) and not words[0].endswith(("ed", "ing", "ly")):
+    least_nouns = 1 if is_expected else 2 if count > 3 else 3
+    if count >= 3 and len(nouns) >= least_nouns and not words[0].endswith(("ed", "ing", "ly")):
         yield start, start + len(" ".join(words[:count]))
 
 

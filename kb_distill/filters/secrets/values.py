@@ -37,7 +37,8 @@ HARMLESS = re.compile(
 UUID = re.compile(r"(?i)[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}")
 HEX = re.compile(r"(?i)(?:0x)?(?=\d*[a-f])(?=[a-f]*\d)[0-9a-f]+")
 NUMBERED = frozenset(
-    "android chacha centos debian gpt ios java llama log node os phone php pixel python route salsa win windows".split()
+    """amd android arm chacha centos debian gpt ios java llama log node os phone php pixel python route salsa win
+    windows""".split()
 )
 SIZES = frozenset("8 16 32 64 128 192 224 256 384 512 521 1305 2048 4096 25519".split())  # of keys and of types
 

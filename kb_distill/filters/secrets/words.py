@@ -26,8 +26,10 @@ JARGON = frozenset(
 # Words that join a sentence up. A passphrase has none of them.
 GRAMMAR = frozenset(
     """a an the and or but not no if so as at by for from in into of on to via with without is are was were be been
-    has have had it its this that than then when must should can may will never always only still now also""".split()
+    has have had it its this that than then when must should can may will never always only still now also
+    after before until during per over between across unless because while except""".split()
 )
+DESCRIBING_ENDINGS = tuple("ed ing ble ive ic al less ory where idden otten ritten ozen osen olen own".split())
 PARTS = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+")  # of camelCase, snake_case and the like
 
 
@@ -37,7 +39,7 @@ def is_word(text: str, language: str = "en") -> bool:
     if word in GRAMMAR or word in JARGON or word in word_counts("en"):
         return True
     if language in LANGUAGES:
-        return word in word_counts(language)
+        return word in word_counts(language) or f"{word[:-1]}o" in word_counts(language)  # some lack the feminine
     return text.isalpha() and (text.islower() or not text.isascii())
 
 
@@ -48,4 +50,5 @@ def describes(text: str) -> bool:
         return True
     stem = re.sub("y$", "i", word)
     is_adjective = f"{stem}ly" in counts or f"{stem}ness" in counts
-    return is_adjective or word.endswith(("ed", "ing", "ble", "ly", "en", "ive", "ic", "al", "less", "ory", "where"))
+    is_adverb = word.endswith("ly") and word.removesuffix("ly") in counts
+    return is_adjective or is_adverb or word.endswith(DESCRIBING_ENDINGS)
