@@ -90,12 +90,17 @@ def hand_over(db: Ledger, successors: dict[int, Judged | None]) -> list[str]:
         successor = successors[statement.observation]
         if not statement.claim:
             continue
-        if successor and _still_says(successor, statement):
-            others = [own for own in successor.statements if own.quoted or statement.quoted or own.key != statement.key]
-            successor.statements = [*others, replace(statement, observation=successor.observation.id)]
-            kept.append(statement.claim)
-        else:
+        if not (successor and _still_says(successor, statement)):
             lost.append(statement.claim)
+            continue
+        heir = successor.observation
+        passed = replace(statement, observation=heir.id, conversation=heir.conversation)
+        if heir.ts and statement.ts and heir.ts < statement.ts:  # it was a fork's copy, under the fork's date
+            passed.ts = heir.ts
+            lost.append(statement.claim)
+        others = [own for own in successor.statements if own.quoted or passed.quoted or own.key != passed.key]
+        successor.statements = [*others, passed]
+        kept.append(statement.claim)
     logs.note_lost_evidence(db, lost)
     return kept
 

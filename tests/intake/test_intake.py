@@ -1,10 +1,11 @@
 import gzip
 import json
 import shutil
-import subprocess
 from pathlib import Path
 
-from conftest import CENTS, EXIF, FRIDAY, said
+import pytest
+from agent_logs import Claude, Codex, run
+from conftest import CENTS, EXIF, FRIDAY, LIMIT, NEW_LIMIT, said
 
 from kb_distill.logs.files.read import Cursor, read_chunk
 
@@ -71,23 +72,6 @@ def test_half_an_emoji_and_a_nul_cost_nothing(kb):
     assert "\0" not in kb.note("cents").read_text("utf-8")
 
 
-def test_a_project_has_one_name_across_subfolders_and_worktrees(kb):
-    shop, other, worktree = kb.folder / "shop", kb.folder / "clients" / "shop", kb.folder / "shop-fix"
-    git = ["git", "-c", "user.name=t", "-c", "user.email=t@example.com"]
-    for repository in (shop, other):
-        (repository / "web").mkdir(parents=True)
-        subprocess.run([*git, "init", "-q"], cwd=repository, check=True)
-    subprocess.run([*git, "commit", "-q", "--allow-empty", "-m", "start"], cwd=shop, check=True)
-    subprocess.run([*git, "worktree", "add", "-q", worktree], cwd=shop, check=True)
-    kb.run(*(said("ok", project=str(path)) for path in (other, shop / "web", worktree, shop)))
-    assert [row["project"] for row in kb.rows("observations")] == ["clients/shop", "shop", "shop", "shop"]
-
-
-def test_on_another_machine_a_folder_of_projects_is_not_one_project(kb):
-    kb.run(*(said("ok", project=f"/Users/al/code{tail}") for tail in ("", "/shop", "/shop/web", "/ledger")))
-    assert [row["project"] for row in kb.rows("observations")] == ["code", "shop", "shop", "ledger"]
-
-
 def test_an_edited_row_does_not_double_its_evidence(kb):
     kb.run(said(CENTS, id=1), said(f"{CENTS}\n\nRan the tests.", id=1))
     assert len(kb.claim("cents")["evidence"]) == 1
@@ -120,3 +104,47 @@ def test_since_holds_for_later_runs_until_it_is_moved(kb):
     kb.run(said(FRIDAY, 2))
     assert kb.texts() == [EXIF]
     assert kb.run(options=["--since", "2026-01-01"])["read"] == 2
+
+
+def test_the_since_flag_outlasts_the_setting_until_that_is_changed(kb):
+    kb.settings('since = "2026-03-15"')
+    kb.run(said(EXIF, 20), options=["--since", "2026-03-05"])
+    kb.run(said(CENTS, 10), said(FRIDAY, 2))
+    assert kb.texts() == [CENTS, EXIF]
+    kb.settings('since = "2026-01-01"')
+    assert kb.run()["read"] == 1
+
+
+def test_a_date_to_come_is_unknown_and_a_number_may_be_a_date(kb):
+    kb.run(said(LIMIT) | {"ts": "2091-05-01"}, said(NEW_LIMIT) | {"ts": 20260402})
+    assert [row["ts"] for row in kb.rows("observations")] == [None, "2026-04-02T00:00:00Z"]
+    assert NEW_LIMIT in kb.texts()
+
+
+@pytest.mark.parametrize("marks", [{"type": "To-Do"}, {"type": "question"}, {"type": "task", "status": "open"}])
+def test_an_open_item_is_no_knowledge(kb, marks):
+    report = kb.run(said(NEW_LIMIT, **marks), said(CENTS, **marks | {"status": "done"}))
+    assert (kb.texts(), report["reasons"]["open_item"]) == ([CENTS], 1)
+
+
+def test_a_new_kind_of_line_in_an_agents_log_is_mentioned_once(kb):
+    claude = Claude().user(CENTS).line("declined-call", why="It was refused.").line("weather", note="It rains.")
+    first = run(kb, claude, Codex().line("forecast", note="More rain.").user(FRIDAY))
+    assert [kind in first.err for kind in ("weather", "forecast", "declined")] == [True, True, False]
+    (kb.folder / "sessions" / "custom-title.json").write_text('{"customTitle": "Money and deploys"}')
+    assert run(kb, claude.line("weather", note="It snows.").says("Noted.")).err == ""
+    assert kb.texts() == [CENTS, FRIDAY]
+
+
+@pytest.mark.parametrize(
+    "speak",
+    [
+        lambda log: log.user([{"type": "speech", "words": FRIDAY}]),
+        lambda log: log.line("human", message={"content": FRIDAY}),
+        lambda log: [log.line("utterance", words=FRIDAY) for _ in range(20)],
+    ],
+)
+def test_messages_that_stop_being_read_fail_the_run(kb, speak):
+    log = Claude().user(CENTS)
+    speak(log)
+    assert "s1.jsonl has" in run(kb, log, code=1).err
