@@ -187,6 +187,13 @@ def test_a_fork_that_is_no_rewind_withdraws_nothing(read):
     assert not any(found.withdrawn for found in read(log.user("three").lines))
 
 
+def test_a_first_prompt_can_be_rewound_but_not_by_another_session(read):
+    log = Claude().user("one").says("1")
+    assert not any(found.withdrawn for found in read(log.lines + Claude("s2").user("two").says("2").lines))
+    log.last = None
+    assert told(read(log.user("two").lines)) == [("prompt", "two")]
+
+
 STEPS = [
     lambda log: log.user("Use tabs. \U0001f956"),
     lambda log: log.user([{"type": "image"}, {"type": "text", "text": "See this"}], origin={"kind": "human"}),

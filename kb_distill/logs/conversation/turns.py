@@ -16,7 +16,7 @@ from kb_distill.logs.fields.harness import is_job
 from kb_distill.logs.fields.origin import stamp
 from kb_distill.logs.fields.prompts import plan, prompt_or_plan
 from kb_distill.logs.fields.tools import tool_call
-from kb_distill.logs.fields.values import name
+from kb_distill.logs.fields.values import name, text
 from kb_distill.records.observations import Observation
 from kb_distill.text.keys import text_key
 from kb_distill.text.markdown import OUR_OUTPUT
@@ -50,12 +50,12 @@ class Conversation(Struct):
 
     def add(self, found: list[Observation]) -> list[Observation]:
         """For observations that the reader has made itself, such as answers to the agent's questions."""
-        found = [observation for observation in found if not self._is_known_plan(observation)]
-        injected = self.scripted or self.in_job
         stamp(found, self.format, ts=self.ts, session=self.session, project=self.project, ref=self.ref)
+        if found and self._is_known_plan(found[0]):
+            return []
         for observation in found:
             observation.line = self.line
-            observation.injected |= injected
+            observation.injected |= self.scripted or self.in_job
             observation.remote = self.remote
             observation.forked_from = self.forked_from
             observation.primed = self.primed and observation.source != "prompt"
@@ -110,12 +110,12 @@ class Conversation(Struct):
             return []
         self.ended_calls.add(key)
         self.calls[key].worked = not failed
-        return self.add(failure(self.calls[key], output, exit_code)) if failed else []
+        return self.add(failure(self.calls[key], text(output), exit_code)) if failed else []
 
-    def shown(self, text: str) -> None:
+    def shown(self, words: str) -> None:
         """Text that the agent was given. After our notes or brief, what it says may be their echo."""
-        if not self.primed and ("^c-" in text or "kb-distill-" in text):
-            self.primed = bool(re.search(OUR_OUTPUT, text))
+        if not self.primed and ("^c-" in words or "kb-distill-" in words):
+            self.primed = bool(re.search(OUR_OUTPUT, words))
 
     def rewind(self, turns: int) -> None:
         """Takes back the last turns. A log whose lines name their parents uses `branches` instead."""

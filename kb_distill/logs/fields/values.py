@@ -47,11 +47,11 @@ def text(value: object) -> str:
 
 def name(value: object) -> str | None:
     """An id or a label, which some logs write as a number."""
-    if value is None:
-        return None
+    if type(value) is str:
+        return text(value) or None
     if type(value) is int or (type(value) is float and value.is_integer()):
         return str(int(value))
-    return text(value) or None
+    return None
 
 
 def texts(value: object) -> list[str]:

@@ -12,6 +12,7 @@ from kb_distill.logs.files.stream import NotReadableError, decoded
 
 __all__ = ["Chunk", "Cursor", "read_chunk"]
 
+BUFFER = 256 * 1024  # many lines are larger than the default
 SQLITE_HEADER = b"SQLite format 3\0"
 
 
@@ -29,7 +30,7 @@ def read_chunk(path: Path, cursor: Cursor, fields: Mapping[str, str]) -> Chunk:
 def _read(path: Path, cursor: Cursor, fields: Mapping[str, str]) -> Chunk:
     if not stat.S_ISREG(path.stat().st_mode):
         raise NotReadableError("it is not a regular file")
-    with path.open("rb") as file:
+    with path.open("rb", buffering=BUFFER) as file:
         if file.read(len(SQLITE_HEADER)) != SQLITE_HEADER:
             with decoded(file, verify=not cursor.midway) as stream:
                 opening = stream.read(CHECKED_OPENING)

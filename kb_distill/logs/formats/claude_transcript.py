@@ -1,11 +1,12 @@
-"""Claude Code's session transcripts. A key that is read here must also be listed in `lean.py`."""
+"""Claude Code's session transcripts."""
 
 import re
 
 from kb_distill.logs.conversation.turns import Conversation
 from kb_distill.logs.fields.prompts import answers, prompt
 from kb_distill.logs.fields.state import State
-from kb_distill.logs.fields.values import Record, flag, fold, name, objects, prose, text
+from kb_distill.logs.fields.values import Record, flag, fold, prose, text
+from kb_distill.logs.formats.claude_lines import Block, Details, Line, Message, line_of
 from kb_distill.records.observations import Observation
 
 FORMAT = "claude-transcript"
@@ -17,7 +18,7 @@ BOOKKEEPING = frozenset(
 )
 COMMON_WORDS = ("system", "progress", "summary", "result", "attachment")  # kinds that any log might have
 SIDE_FILE_KEYS = ("customtitle", "agenttype")  # of the small files beside a transcript
-USER_BLOCKS = ("text", "tool_result", "image", "document")
+USER_BLOCKS = {"text", "tool_result", "image", "document"}
 TURN_ENDS = ("turn_duration", "stop_hook_summary")
 REJECTIONS = ("The user doesn't want to", "Permission for this")
 LISTED_ANSWERS = ("User has answered", "Your questions have been answered")
@@ -36,14 +37,13 @@ def matches(record: Record) -> bool:
 
 
 def read(record: Record, state: State) -> list[Observation] | None:
-    talk = state.conversation_in(FORMAT)
-    kind = record.get("type")
-    found: list[Observation] | None = []
+    kind, line = record.get("type"), line_of(record)
     if kind in ("user", "assistant"):
-        _locate(record, talk)
-        found = _message(record, talk)
-    elif kind == "attachment":
-        _locate(record, talk)
+        return read_line(line, state)
+    talk = state.conversation_in(FORMAT)
+    found = []
+    if kind == "attachment":
+        _locate(line, talk)
         found = _attachment(fold(record.get("attachment")), talk)
     elif kind == "queue-operation":
         _queue_operation(record, talk)
@@ -51,88 +51,96 @@ def read(record: Record, state: State) -> list[Observation] | None:
         talk.shown(prose(record.get("content")))
     elif record.get("subtype") in TURN_ENDS:
         talk.end_turn()
-    _follow_branches(record, found or [], talk)
+    if found:
+        talk.branches.add_message(line.uuid, line.parent_uuid, found)
+    else:
+        talk.branches.add_aside(line.uuid, line.parent_uuid)
     return found
 
 
-def _locate(record: Record, talk: Conversation) -> None:
-    talk.ts = record.get("timestamp")
-    talk.session = record.get("sessionid")
-    talk.project = record.get("cwd")
-    talk.ref = record.get("uuid")
-    entrypoint = text(record.get("entrypoint"))
-    talk.scripted = flag(record.get("issidechain")) or entrypoint == PRINT_MODE
-    talk.embedded = entrypoint.startswith("sdk-")
-
-
-def _follow_branches(record: Record, found: list[Observation], talk: Conversation) -> None:
-    if "parentuuid" not in record or not (line := name(record.get("uuid"))):
-        return
-    parent = name(record["parentuuid"])
-    if found or (record.get("type") in ("user", "assistant") and not flag(record.get("ismeta"))):
-        talk.branches.add_message(line, parent, found, is_prompt=_is_prompt(record, found))
-    else:
-        talk.branches.add_aside(line, parent)
-
-
-def _is_prompt(record: Record, found: list[Observation]) -> bool:
-    """Whether the person opened a turn with this line, in words or by calling a skill."""
-    if record["type"] != "user" or flag(record.get("issidechain")):
-        return False
-    content = fold(record["message"]).get("content")
-    if type(content) is str and content.startswith("<command-message>"):
-        return True
-    typed = any(said.source == "prompt" and not said.injected for said in found)
-    return typed and not any(block.get("type") == "tool_result" for block in objects(content))
-
-
-def _message(record: Record, talk: Conversation) -> list[Observation] | None:
-    message = fold(record["message"])
-    content = message.get("content")
-    if type(content) not in (str, list):
-        return None
-    blocks = [{"type": "text", "text": content}] if type(content) is str else objects(content)
-    words = "\n".join(text(block.get("text")) for block in blocks if block.get("type") == "text").strip()
-    if record["type"] == "assistant":
-        unread = not words and any("text" in block and block.get("type") != "text" for block in blocks)
-        return None if unread else _assistant(message, blocks, words, talk)
-    if blocks and not any(block.get("type") in USER_BLOCKS for block in blocks):
-        return None
-    return _user(record, blocks, words, talk)
-
-
-def _assistant(message: Record, blocks: list[Record], words: str, talk: Conversation) -> list[Observation]:
-    if message.get("model") == "<synthetic>":
+def read_line(line: Line, state: State) -> list[Observation] | None:
+    """None for a message in a form that is not known."""
+    talk = state.conversation_in(FORMAT)
+    if line.type == "progress":
+        talk.branches.add_aside(line.uuid, line.parent_uuid)
         return []
-    found = talk.reply(words)
+    if line.message is None:
+        return None
+    _locate(line, talk)
+    content = line.message.content
+    blocks = [Block("text", content)] if isinstance(content, str) else content
+    found = _user(line, blocks, talk) if line.type == "user" else _assistant(line.message, blocks, talk)
+    if line.is_meta:
+        talk.branches.add_aside(line.uuid, line.parent_uuid)
+    else:
+        talk.branches.add_message(line.uuid, line.parent_uuid, found or [])
+        if line.type == "user" and line.names_parent and not line.is_sidechain and _opens_turn(blocks, found or []):
+            talk.branches.mark_prompt(line.uuid, line.session_id)
+    return found
+
+
+def _locate(line: Line, talk: Conversation) -> None:
+    talk.ts = line.timestamp
+    talk.session = line.session_id
+    talk.project = line.cwd
+    talk.ref = line.uuid
+    talk.scripted = line.is_sidechain or line.entrypoint == PRINT_MODE
+    talk.embedded = line.entrypoint.startswith("sdk-")
+
+
+def _opens_turn(blocks: list[Block], found: list[Observation]) -> bool:
+    """Whether the person did so with this message, in words or by calling a skill."""
+    if not blocks or blocks[0].type == "tool_result":
+        return False
+    is_skill = (blocks[0].text or "").startswith("<command-message>")
+    return is_skill or any(said.source == "prompt" and not said.injected for said in found)
+
+
+def _words(blocks: list[Block]) -> str:
+    return "\n".join([text(block.text) for block in blocks if block.type == "text"]).strip()
+
+
+def _assistant(message: Message, blocks: list[Block], talk: Conversation) -> list[Observation] | None:
+    if message.model == "<synthetic>":
+        return []
+    words = _words(blocks)
+    found = talk.reply(words) if words else []
     for block in blocks:
-        if block.get("type") == "tool_use":
-            found += talk.call(block.get("name"), block.get("input"), block.get("id"))
-            if block.get("name") == "ExitPlanMode":
-                talk.memory["plan"] = text(fold(block.get("input")).get("plan"))
-    if message.get("stopreason") == "tool_use":
+        if block.type == "tool_use":
+            found += talk.call(block.name, block.input, block.id)
+            if block.name == "ExitPlanMode":
+                talk.memory["plan"] = text(fold(block.input).get("plan"))
+        elif block.text and block.type != "text" and not found:
+            return None
+    if message.stop_reason == "tool_use":
         talk.keep_working()
-    elif message.get("stopreason") == "end_turn":
+    elif message.stop_reason == "end_turn":
         talk.end_turn()
     return found
 
 
-def _user(record: Record, blocks: list[Record], words: str, talk: Conversation) -> list[Observation]:
-    results = (block for block in blocks if block.get("type") == "tool_result")
-    found = [said for result in results for said in _result(result, fold(record.get("tooluseresult")), talk)]
+def _user(line: Line, blocks: list[Block], talk: Conversation) -> list[Observation] | None:
+    if blocks and USER_BLOCKS.isdisjoint([block.type for block in blocks]):
+        return None
+    found = []
+    for block in blocks:
+        if block.type == "tool_result":
+            details = line.tool_use_result
+            found += _result(block, details if isinstance(details, Details) else Details(), talk)
+    if not (words := _words(blocks)):
+        return found
     if words.startswith("[Request interrupted"):
         talk.keep_working()
-    elif words and _is_typed(record):
+    elif not (line.is_meta or line.is_compact_summary) and _is_human(line.origin):
         found += _delivered(talk.prompt(words), talk)
-    elif words:
+    else:
         talk.end_turn()
         talk.shown(words)
     return found
 
 
-def _is_typed(record: Record) -> bool:
-    flagged = flag(record.get("ismeta")) or flag(record.get("iscompactsummary"))
-    return not flagged and fold(record.get("origin")).get("kind") in (None, "human")
+def _is_human(origin: object) -> bool:
+    return fold(origin).get("kind") in (None, "human")
 
 
 def _attachment(attachment: Record, talk: Conversation) -> list[Observation]:
@@ -140,10 +148,9 @@ def _attachment(attachment: Record, talk: Conversation) -> list[Observation]:
     if attachment.get("type") != "queued_command":
         talk.shown(prose(attachment.get("content")))
         return []
-    queued = prompt(prose(attachment.get("prompt")))
-    _delivered(queued, talk)
-    is_prompt = attachment.get("commandmode") in (None, "prompt") and _is_typed(attachment)
-    return talk.add(queued) if is_prompt else []
+    queued = _delivered(prompt(prose(attachment.get("prompt"))), talk)
+    is_prompt = attachment.get("commandmode") in (None, "prompt") and not flag(attachment.get("ismeta"))
+    return talk.add(queued) if is_prompt and _is_human(attachment.get("origin")) else []
 
 
 def _queue_operation(record: Record, talk: Conversation) -> None:
@@ -169,28 +176,26 @@ def _delivered(prompts: list[Observation], talk: Conversation) -> list[Observati
     return prompts
 
 
-def _result(result: Record, details: Record, talk: Conversation) -> list[Observation]:
+def _result(result: Block, details: Details, talk: Conversation) -> list[Observation]:
     """Any tool could print what a refusal or an answer opens with, so more must agree."""
-    content = result.get("content")
-    output = content if type(content) is str else prose(content)
-    failed = flag(result.get("iserror"))
-    call = talk.calls.get(name(result.get("tooluseid")) or "")
-    if failed and output.startswith(REJECTIONS):
+    output = _words(result.content) if isinstance(result.content, list) else result.content or ""
+    call = talk.calls.get(result.tool_use_id or "")
+    if result.is_error and output.startswith(REJECTIONS):
         said = re.split(r"[Tt]he user said:", output, maxsplit=1)[1:]
         return talk.add(prompt(text("".join(said).partition("\n\nNote: The user's next message")[0])))
     if call is None or call.tool == "AskUserQuestion":
         return talk.add(_answers(output, details))
-    if call.tool == "ExitPlanMode" and not failed:
-        return talk.approve(details.get("plan") or talk.memory.get("plan"))
-    return talk.result(call.ref, text(output) if failed else output, failed)
+    if call.tool == "ExitPlanMode" and not result.is_error:
+        return talk.approve(details.plan or talk.memory.get("plan"))
+    return talk.result(call.ref, output, result.is_error)
 
 
-def _answers(output: str, details: Record) -> list[Observation]:
-    chosen = details.get("answers")
+def _answers(output: str, details: Details) -> list[Observation]:
+    chosen = details.answers
     if output.startswith(LISTED_ANSWERS):
         listed = output.partition('"')[2].rpartition('"')[0]
         pairs = (pair.partition('"="') for pair in listed.split('", "'))
         chosen = {question: answer for question, _, answer in pairs}
-    annotations = details.get("annotations")
+    annotations = details.annotations
     notes = {asked: fold(note).get("notes") for asked, note in annotations.items()} if type(annotations) is dict else {}
     return answers(chosen) + answers(notes)

@@ -209,4 +209,4 @@ def _ended(call_id: object, output: object, exit_code: object, talk: Conversatio
     if code is None:  # no command, or one that still runs
         talk.shown(printed)
         return []
-    return talk.result(call_id, text(printed) if code else printed, failed=code != 0, exit_code=int(code))
+    return talk.result(call_id, printed, failed=code != 0, exit_code=int(code))

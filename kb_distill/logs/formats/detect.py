@@ -21,6 +21,7 @@ from kb_distill.logs.formats import (
     mem0,
     native,
 )
+from kb_distill.logs.formats.claude_lines import Line
 from kb_distill.logs.formats.exports import is_export
 from kb_distill.records.observations import Observation
 
@@ -47,6 +48,8 @@ def read_record(record: object, state: State, fields: Mapping[str, str]) -> list
 
     Pass the same state for all records of a log, and `finish` it after the last.
     """
+    if type(record) is Line:
+        return claude_transcript.read_line(record, state)
     if type(record) is not dict:
         return None
     folded = fold(record)
