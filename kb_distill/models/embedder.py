@@ -9,6 +9,7 @@ from kb_distill.models.hub import ONNX_FILES, model_file
 from kb_distill.models.runtime import REMEMBERED, Floats, Transformer, loaded_once, tokenizer
 from kb_distill.settings import MINILM
 
+LONGEST_TEXT = 2_000  # characters; more than the model's tokens can hold
 UNRELATED = [
     "The river froze in January",
     "Invoices are due within a month",
@@ -33,7 +34,7 @@ class Embedder:
         self.origin = 0.0 if model == MINILM else np.mean([self._pooled(text) for text in UNRELATED], axis=0)
 
     def _pooled(self, text: str) -> Floats:
-        return unit(self.transformer(self.tokenizer.encode(text[:2000]).ids).mean(axis=0))
+        return unit(self.transformer(self.tokenizer.encode(text[:LONGEST_TEXT]).ids).mean(axis=0))
 
     def __call__(self, text: str) -> bytes:
         vector = self._pooled(text) - self.origin

@@ -43,7 +43,10 @@ def tokenizer(model: str) -> CompiledTokenizer:
 
 
 class Transformer:
-    """One text a call: an 8-bit model's result shifts with its batch, and ours must depend on the text alone."""
+    """One text a call: an 8-bit model's result shifts with its batch, and ours must depend on the text alone.
+
+    A quantisation that does not shift, or none, is slower in batches than this is without them.
+    """
 
     def __init__(self, path: Path) -> None:
         os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")

@@ -98,7 +98,7 @@ def test_a_rejected_routine_stays_rejected_even_in_a_rebuilt_ledger(kb):
 
 def test_a_claim_that_states_it_is_supported_and_shown_as_broken(kb):
     rule = "Rebase on main before you push the branch."
-    kb.run(said(rule), options=CURATED)
+    kb.run(said(rule, project="/code/shop"), options=CURATED)
     kb(*talk(kb, *REBASE))
     assert [(claim["text"], claim["status"]) for claim in found(kb)] == [(rule, "active")]
     assert [each["text"] for each in json.loads(kb("report", "--json").out)["broken_rules"]] == [rule]
