@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from kb_distill.claims.queue import trim_queue
 from kb_distill.intake.pending import changed_logs, horizon
+from kb_distill.intake.settling import settle
 from kb_distill.ledger import caches, claims, entries, fixes, routines, statements, totals
 from kb_distill.ledger.database import UPGRADING, get_meta, transaction
 from kb_distill.ledger.withheld import SWEEP_DUE
@@ -31,6 +32,7 @@ EXTRACTION_SHARE = 0.75  # of a night's budget, so that a backlog leaves enough 
 class Options(NamedTuple):
     reprocess: bool = False
     vanished: Vanished = "refuse"
+    since: str | None = None  # as a flag, which outlasts the setting
 
 
 def run(workspace: Workspace, logs: list[Log], options: Options, llm: "Session | None" = None) -> RunReport:
@@ -54,6 +56,7 @@ def _llm_pass(workspace: Workspace, llm: "Session", tally: Tally) -> None:
 
     with editing(workspace):
         _sweep(workspace)
+        settle(workspace)
         tally.kept_deleted += _reconcile(workspace)
     workspace.progress.start("Reading with the LLM")
     read = llm.ask(extract.jobs(workspace), share=EXTRACTION_SHARE)
@@ -84,6 +87,7 @@ def local_pass(workspace: Workspace) -> int:
     """Brings claims and notes up to date with the ledger. Returns how often deleted knowledge was kept out."""
     with editing(workspace):
         _sweep(workspace)
+        settle(workspace)
         kept_deleted = _reconcile(workspace)
         _find_recurring(workspace)
         write_notes(workspace)
@@ -117,7 +121,7 @@ def _sweep(workspace: Workspace) -> None:
 
 
 def _take_in(workspace: Workspace, logs: list[Log], tally: Tally, options: Options) -> None:
-    since, changed = horizon(workspace), changed_logs(workspace, logs)
+    since, changed = horizon(workspace, options.since), changed_logs(workspace, logs)
     if not (changed or options.reprocess):
         return
     from kb_distill.intake.chunks import Intake

@@ -25,6 +25,7 @@ class Manner(NamedTuple):
     confirm_deletions: bool = False
     dry_run: bool = False
     show_prompts: bool = False
+    since: str | None = None
 
 
 def distil(settings: Settings, named: list[str], manner: Manner, output: Output = "text") -> None:
@@ -57,7 +58,7 @@ def _run(workspace: "Workspace", logs: list["Log"], manner: Manner, output: Outp
     from kb_distill.ledger import marks
 
     llm = _session(workspace) if workspace.settings.names_llm else None
-    options = pipeline.Options(manner.reprocess, "delete" if manner.confirm_deletions else "refuse")
+    options = pipeline.Options(manner.reprocess, "delete" if manner.confirm_deletions else "refuse", manner.since)
     try:
         with progress_bar(workspace) if output != "quiet" and sys.stderr.isatty() else nullcontext():
             report = pipeline.run(workspace, logs, options, llm)

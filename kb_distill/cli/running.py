@@ -46,6 +46,7 @@ def run(
         keep_all=keep_all or None,
     )
     manner = Manner(
+        since=since,
         reprocess=reprocess,
         confirm_deletions=confirm_deletions,
         dry_run=dry_run or show_prompts,

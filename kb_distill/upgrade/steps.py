@@ -2,6 +2,7 @@
 
 from kb_distill.ledger.database import UPGRADING, set_meta, transaction
 from kb_distill.upgrade.excerpts import store_excerpts
+from kb_distill.upgrade.logs import index_observations, recognise_projects
 from kb_distill.upgrade.secrets import redact_again
 from kb_distill.workspace import Workspace
 
@@ -10,5 +11,7 @@ def upgrade(workspace: Workspace) -> None:
     workspace.progress.start("Upgrading")
     with transaction(workspace.db):
         redact_again(workspace)
+        index_observations(workspace)
+        recognise_projects(workspace)
         store_excerpts(workspace)
         set_meta(workspace.db, UPGRADING, False)
