@@ -171,7 +171,7 @@ def _cluster(workspace: Workspace) -> None:
 
 def _awaits_llm(workspace: Workspace) -> bool:
     db = workspace.db
-    waiting = totals.awaiting_llm(db, workspace.settings.local_projects)
+    waiting = totals.awaiting_llm(db, workspace.settings.may_send)
     return bool(waiting or statements.projects_pending(db) or routines.awaiting_llm(db))
 
 

@@ -36,10 +36,10 @@ class Funnel(Struct):
         self.signal_rate = self.fates["signal"] / self.read if self.read else 0.0
 
     def count_backlog(self, workspace: Workspace) -> None:
-        db, kept_local = workspace.db, workspace.settings.local_projects
-        self.awaiting_llm = totals.awaiting_llm(db, kept_local)
-        self.unread_conversations = totals.unread_conversations(db, kept_local)
-        self.held_back = totals.held_back(db, kept_local)
+        db, may_send = workspace.db, workspace.settings.may_send
+        self.awaiting_llm = totals.awaiting_llm(db, may_send)
+        self.unread_conversations = totals.unread_conversations(db, may_send)
+        self.held_back = totals.held_back(db, may_send)
 
 
 class LeftNote(Struct):

@@ -1,11 +1,11 @@
 """Counts over the whole ledger, and the record of each run."""
 
 from collections import Counter
-from collections.abc import Collection
+from collections.abc import Callable
 
 from kb_distill.ledger.database import AMONG, Ledger, listed
 
-OPEN_TO_LLM = f"coalesce(project, '') NOT {AMONG}"  # takes the projects that are kept local
+MaySend = Callable[[str | None], bool]  # whether the LLM may see a project
 
 
 def outcomes(db: Ledger) -> Counter[tuple[str, str]]:
@@ -23,25 +23,25 @@ def claims_by_status(db: Ledger) -> dict[str, int]:
     return dict(db.execute("SELECT status, count(*) FROM claims GROUP BY 1"))
 
 
-def awaiting_llm(db: Ledger, kept_local: Collection[str] = ()) -> int:
+def awaiting_llm(db: Ledger, may_send: MaySend) -> int:
     """The conversations that it has not read to their end, and the notes with claims that it has not seen."""
     conversations = "SELECT DISTINCT project, conversation FROM entries WHERE NOT extracted"
-    notes = "SELECT DISTINCT note FROM claims WHERE status = 'active' AND NOT synthesized AND NOT pinned"
-    return _count(db, conversations, kept_local) + _count(db, notes, kept_local)
+    notes = "SELECT DISTINCT project, note FROM claims WHERE status = 'active' AND NOT synthesized AND NOT pinned"
+    return _count(db, conversations, may_send) + _count(db, notes, may_send)
 
 
-def unread_conversations(db: Ledger, kept_local: Collection[str]) -> int:
-    return _count(db, "SELECT DISTINCT conversation FROM entries WHERE NOT extracted AND NOT saved", kept_local)
+def unread_conversations(db: Ledger, may_send: MaySend) -> int:
+    return _count(db, "SELECT DISTINCT project, conversation FROM entries WHERE NOT extracted AND NOT saved", may_send)
 
 
-def held_back(db: Ledger, kept_local: Collection[str]) -> int:
+def held_back(db: Ledger, may_send: MaySend) -> int:
     doubtful = "(status IN ('review', 'weak') OR status = 'active' AND NOT vouched)"
-    return _count(db, f"SELECT 1 FROM claims WHERE decided_by = 'model' AND {doubtful}", kept_local)
+    return _count(db, f"SELECT project FROM claims WHERE decided_by = 'model' AND {doubtful}", may_send)
 
 
-def _count(db: Ledger, query: str, kept_local: Collection[str]) -> int:
-    count: int = db.execute(f"SELECT count(*) FROM ({query} AND {OPEN_TO_LLM})", (listed(kept_local),)).fetchone()[0]
-    return count
+def _count(db: Ledger, query: str, may_send: MaySend) -> int:
+    rows = db.execute(f"SELECT project, count(*) FROM ({query}) GROUP BY 1")
+    return sum(count for project, count in rows if may_send(project))
 
 
 def broken_rules(db: Ledger, most: int) -> list[tuple[str, str, str | None, int, float | None]]:
