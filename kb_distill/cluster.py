@@ -45,15 +45,16 @@ def _place(workspace: Workspace, project: str | None, titler: Titler) -> None:
 
     fixed = workspace.held | {note.id for note in open_notes.values() if note.touched or note.titled_by != "model"}
     fixed |= {claim.note for claim in active if claim.note and claim.synthesized}
-    broad = short_id("n", project, PREFERENCES)
+    broad = _broad_note(db, project, open_notes)
     # The broad note's claims are linked afresh, since one of them may have found company.
-    homes = [None if member.claim.note == broad and broad not in fixed else member.claim.note for member in members]
+    loose = broad.id if broad and broad.id not in fixed else None
+    homes = [None if member.claim.note == loose else member.claim.note for member in members]
     groups = regroup(homes, vectors, fixed, threshold)
     movable = {row for row, home in enumerate(homes) if home is None}
     groups = without_strangers(groups, np.array([member.meaning for member in members]), movable)
-    if broad in open_notes or not notes.by_id(db, [broad]):
-        groups = _with_lone_preferences(groups, members, broad, active)
-        open_notes.setdefault(broad, Note(broad, "", project, title=PREFERENCES, tags=["preferences"]))
+    if broad:
+        groups = _with_lone_preferences(groups, members, broad.id, active)
+        open_notes[broad.id] = broad
 
     targets = [
         open_notes[group.note] if group.note else _new_note(db, members[group.rows[0]].claim) for group in groups
@@ -63,7 +64,7 @@ def _place(workspace: Workspace, project: str | None, titler: Titler) -> None:
         held = [members[row] for row in group.rows]
         if arriving := [member.claim for member in held if member.claim.note != note.id]:
             note.related = [targets[other].id for other in related(centres, number, threshold)]
-            if note.id != broad:
+            if note is not broad:
                 titler.title(note, held)
             notes.save(db, [note])
             move(db, arriving, note.id)
@@ -93,6 +94,14 @@ def _words(member: Member) -> set[str]:
     topics = [statement.topic for statement in member.evidence if statement.topic and not statement.quoted]
     texts = [member.claim.text, *wordings(member.claim, member.evidence), *topics]
     return {word for text in texts for word in stems(text)} | {str(s.observation) for s in member.evidence}
+
+
+def _broad_note(db: Ledger, project: str | None, open_notes: dict[str, Note]) -> Note | None:
+    """None once it has been closed or given another title."""
+    if known := [note for note in open_notes.values() if note.title == PREFERENCES]:
+        return known[0]
+    note = Note(short_id("n", project, PREFERENCES), "", project, title=PREFERENCES, tags=["preferences"])
+    return None if notes.by_id(db, [note.id]) else note
 
 
 def _with_lone_preferences(groups: list[Group], members: list[Member], broad: str, active: list[Claim]) -> list[Group]:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import NamedTuple
 
 from kb_distill.text.terms import TOKEN, stem
@@ -48,6 +49,7 @@ def phrases(sentence: str) -> Iterator[Phrase]:
             yield Phrase(" ".join(pieces[start:end]), lowered[start - 1], after=lowered[end], opens=start == first)
 
 
+@lru_cache(maxsize=20_000)
 def _is_content(word: str) -> bool:
     is_word = len(word) > 1 and word[0].isalpha() and not re.search(r"['’]|[ds]nt$", word)
     return is_word and stem(word)[:1].isalpha()

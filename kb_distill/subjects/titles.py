@@ -16,10 +16,11 @@ from kb_distill.records.notes import Note
 from kb_distill.subjects.phrases import form, phrases
 from kb_distill.subjects.tags import tags_for
 from kb_distill.text.controls import one_line
+from kb_distill.text.keys import folded
 from kb_distill.text.terms import stems
 from kb_distill.workspace import Workspace
 
-CANDIDATES = 8  # embedded for each title
+CANDIDATES = 6  # embedded for each title
 LONGEST_TITLE = 48
 WORDINGS = 3  # of each claim, besides its text
 # The weights, beside a cosine of 1, were set by reading the titles of a hundred notes.
@@ -92,7 +93,8 @@ def _candidates(members: list[Member]) -> dict[str, float]:
     found_in = defaultdict[str, set[str]](set)
     spread = Counter[str]()
     for claim, evidence, _ in members:
-        said = [claim.text, *(s.text for s in evidence[:WORDINGS] if not s.quoted)]
+        others = [s.text for s in evidence[:WORDINGS] if not s.quoted and folded(claim.text) not in folded(s.text)]
+        said = [claim.text, *others]
         spread.update({word for text in said for word in stems(text)})
         offers = [(phrase.text, form(phrase)) for text in said for phrase in phrases(text)]
         offers += [(topic, TOPIC) for s in evidence[:WORDINGS] if (topic := _as_subject(s.topic or ""))]
