@@ -26,6 +26,8 @@ NEARBY = 2  # entries on either side of a cited one
 LONGEST_TEXT = 450  # characters
 LONGEST_TITLE, MOST_TITLE_WORDS, MOST_NEW_TITLE_WORDS = 60, 7, 3
 GROUNDED = 0.5  # the share of a text's words that its evidence must hold
+NEARLY_A_COPY = 0.7
+JOINED = 0.4  # the share of a claim's words, or of its own, that the text which takes it in must share
 RELATED = 0.25  # the share that shows two texts to be about one matter
 OMISSION = re.compile(r"\[…\]|…|\.\.\.")
 ORDER = re.compile(r"(?i)^(?:always|never|do not|don't)\b|\bfrom now on\b|\b(?:must|should) (?:always|never)\b")
@@ -105,7 +107,7 @@ def rewrite_refusal(text: str, cited: Sequence[Claim], quotes: Sequence[str]) ->
 def merge_refusal(text: str, joined: Sequence[Claim], one_conversation: bool) -> str | None:
     """The text must take in each claim. The steps of one hunt may leave less of a trace in it than duplicates do."""
     for place, claim in enumerate(joined):
-        least = RELATED if one_conversation else GROUNDED
+        least = RELATED if one_conversation else JOINED
         if max(share_found(claim.text, text), share_found(text, claim.text)) < least:
             return "it leaves out a claim that it joins"
         for other in joined[:place]:
@@ -207,9 +209,12 @@ def _grounding_refusal(text: str, source: str) -> str | None:
 
 
 def _distortion_refusal(text: str, sources: list[str]) -> str | None:
-    """A text may depart from one source, such as a proposal, if it keeps to another, such as its correction."""
-    closest = max(sources, key=lambda source: (share_found(text, source), share_found(source, text)), default="")
-    return distortion(closest, text)
+    """Where a sentence is nearly a copy of a source's, the few words that differ are the whole point."""
+    for sentence in pieces(text):
+        closest = max(sources, key=lambda s: (share_found(sentence, s), share_found(s, sentence)), default="")
+        if share_found(sentence, closest) >= NEARLY_A_COPY and (reason := distortion(closest, sentence)):
+            return reason
+    return None
 
 
 def _bearing_refusal(claim: Claim, quotes: list[Quote]) -> str | None:

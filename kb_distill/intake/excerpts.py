@@ -17,7 +17,7 @@ CLOSING = 1_400
 NARRATION = 600
 PLAN = 1_600
 SAVED = 2_400
-LIKELY_NARRATION = 0.2  # the n-gram model's chance; it keeps about a fifth of the narration
+LIKELY_NARRATION = 0.15  # the n-gram model's chance; it keeps about a third of the narration
 COMMAND = 240  # characters, of a command and of its error
 
 Part = tuple[Speaker, str]
@@ -84,8 +84,7 @@ def _of_narration(content: str) -> str:
 
 
 def _of_failure(failure: Observation) -> list[Part]:
-    """A command that worked unchanged on a second try teaches nothing about commands."""
-    if not (failure.command and failure.fixed_by) or failure.fixed_by == failure.command:
+    if not (failure.command and failure.fixed_by):
         return []
     failed, error, worked = (clipped(text, COMMAND) for text in (failure.command, failure.content, failure.fixed_by))
     return [("tool", f"Failed: {failed}\n{error}\nThen worked: {worked}")]

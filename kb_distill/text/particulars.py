@@ -2,10 +2,11 @@
 
 import re
 import unicodedata
+from functools import lru_cache
 
 from kb_distill.text.terms import stem, stems
 
-CODE = re.compile(r"`([^`]+)`")
+CODE = re.compile(r"`([^`\n]+)`")
 TOKEN = re.compile(r"[A-Za-z0-9_]+(?:[./:@+#-]+[A-Za-z0-9_]+)*")
 FLAG = re.compile(r"(?<![\w-])--?[A-Za-z][\w-]*")
 NUMBER = re.compile(r"\d+(?:[.,]\d+)*")
@@ -17,14 +18,21 @@ MARKUP = "`*\\"
 
 def find_quote(quote: str, source: str) -> str | None:
     """The source's own spelling of the quote, which may differ from it in case, spacing and markup alone."""
-    if quote.strip() and quote in source:
-        return quote.strip()
     wanted, _ = _letters(quote)
     letters, places = _letters(source)
     start = letters.find(wanted) if wanted else -1
-    return None if start < 0 else source[places[start] : places[start + len(wanted) - 1] + 1]
+    if start < 0:
+        return None
+    start, end = places[start], places[start + len(wanted) - 1] + 1
+    for code in CODE.finditer(source):  # half a span of code would turn what follows it into code
+        if code.start() < start < code.end():
+            start = code.start()
+        if code.start() < end < code.end():
+            end = code.end()
+    return source[start:end]
 
 
+@lru_cache(maxsize=64)
 def _letters(text: str) -> tuple[str, list[int]]:
     """The text without spacing and markup, and where each of its characters came from."""
     kept = [
@@ -61,9 +69,15 @@ def missing_particular(text: str, source: str) -> str | None:
         else:
             is_inflected = particular.isalpha() and stem(particular.lower()) in words
             present = is_inflected or _stands_in(particular.lower(), lowered)
-        if not present:
+        if not present and not _is_part_of_compound(particular, text, lowered):
             return particular
     return None
+
+
+def _is_part_of_compound(particular: str, text: str, source: str) -> bool:
+    """A name that the source writes as one word, such as "VS Code" and "vscode"."""
+    pairs = re.findall(rf"(?=\b({re.escape(particular)} [A-Z]\w*|[A-Z]\w* {re.escape(particular)})\b)", text)
+    return any(_stands_in(pair.replace(" ", "").lower(), source) for pair in pairs)
 
 
 def _digits(number: str) -> str:
