@@ -10,6 +10,7 @@ from kb_distill.records.claims import Claim, Statement
 from kb_distill.records.notes import Note
 from kb_distill.text.templating import render
 from kb_distill.vault import digest
+from kb_distill.vault.footnotes import occasions
 from kb_distill.workspace import Workspace
 
 MOST_SOURCES = 6  # of a claim, the latest; `why` shows them all
@@ -53,4 +54,5 @@ def morning_page(workspace: Workspace, report: Report) -> str:
 
 
 def _bullet(claim: Claim, evidence: list[Statement]) -> Bullet:
-    return Bullet(claim, evidence[-MOST_SOURCES:], earlier_sources=max(0, len(evidence) - MOST_SOURCES))
+    sources = [statement for occasion in occasions(evidence) for statement in occasion]
+    return Bullet(claim, sources[-MOST_SOURCES:], earlier_sources=max(0, len(sources) - MOST_SOURCES))
