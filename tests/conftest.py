@@ -8,6 +8,7 @@ from typing import NamedTuple
 from unittest.mock import patch
 
 import pytest
+from fake_machine import machine  # noqa: F401 - a fixture
 from llm_server import llm  # noqa: F401 - a fixture
 from scripted import model  # noqa: F401 - a fixture
 

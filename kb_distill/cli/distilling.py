@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Literal, NamedTuple
 
 import typer
 
-from kb_distill.cli.output import finish, show, show_json, warn
+from kb_distill.cli.output import show, show_json, warn
 from kb_distill.errors import UsageError
 from kb_distill.settings import Settings
 from kb_distill.text.dates import moment
@@ -28,7 +28,8 @@ class Manner(NamedTuple):
     since: str | None = None
 
 
-def distil(settings: Settings, named: list[str], manner: Manner, output: Output = "text") -> None:
+def distil(settings: Settings, named: list[str], manner: Manner, output: Output = "text") -> list[str]:
+    """Returns the problems that are left for the next run."""
     from kb_distill.llm.consent import give_consent
     from kb_distill.logs.sources import find_logs
     from kb_distill.workspace import has_ledger, only_run, open_workspace, rehearse
@@ -49,7 +50,7 @@ def distil(settings: Settings, named: list[str], manner: Manner, output: Output 
         if report.needs_consent and output == "text" and _agrees(workspace):
             give_consent(workspace)
             _run(workspace, [], Manner(), output)
-    finish([], problems + workspace.problems)
+    return problems + workspace.problems
 
 
 def _run(workspace: "Workspace", logs: list["Log"], manner: Manner, output: Output) -> "RunReport":

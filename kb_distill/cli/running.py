@@ -1,13 +1,16 @@
 """`run` and `demo`."""
 
+import time
 from pathlib import Path
 from typing import Annotated
 
 from typer import Argument, Option
 
+from kb_distill import nights
 from kb_distill.cli.distilling import Manner, Output, distil
 from kb_distill.cli.options import AsJson, Filters, Out, Since
-from kb_distill.cli.output import show
+from kb_distill.cli.output import finish, show
+from kb_distill.cli.recording import recorded
 from kb_distill.settings import Settings, load_settings, user_folder
 
 SAMPLE = Path(__file__).parent.parent / "sample.jsonl"
@@ -29,6 +32,7 @@ def run(
     confirm_deletions: Annotated[bool, Option("--confirm-deletions", help="You did delete all those notes.")] = False,
     dry_run: Annotated[bool, Option("--dry-run", help="Change nothing; estimate the cost.")] = False,
     show_prompts: Annotated[bool, Option("--show-prompts", help="A dry run that prints what would be sent.")] = False,
+    if_due: Annotated[bool, Option("--if-due", help="Do nothing if the last night has had its run.")] = False,
     quiet: Annotated[bool, Option("--quiet", "-q", help="Print only trouble.")] = False,
     as_json: AsJson = False,
 ) -> None:
@@ -53,7 +57,14 @@ def run(
         show_prompts=show_prompts,
     )
     output: Output = "json" if as_json else "quiet" if quiet else "text"
-    distil(settings, logs or [], manner, output)
+    if if_due and not nights.is_due(settings, time.time()):
+        return
+    if manner.dry_run:
+        problems = distil(settings, logs or [], manner, output)
+    else:
+        with recorded(settings, nightly=quiet or if_due) as problems:
+            problems += distil(settings, logs or [], manner, output)
+    finish([], problems)
 
 
 def demo(
@@ -62,7 +73,7 @@ def demo(
 ) -> None:
     """Run on the bundled sample, apart from your own notes and settings."""
     settings = Settings(out=out or str(user_folder("XDG_DATA_HOME", ".local/share") / "demo"))
-    distil(settings, [str(SAMPLE)], Manner(), "json" if as_json else "text")
+    finish([], distil(settings, [str(SAMPLE)], Manner(), "json" if as_json else "text"))
     if not as_json:
         show(
             f"\nOpen {settings.folder / 'INDEX.md'}, or try:\n"
