@@ -6,7 +6,8 @@ from kb_distill.claims.comparison import contradiction
 from kb_distill.claims.contest import contest, flag, is_later, may_overrule
 from kb_distill.claims.evidence import support
 from kb_distill.claims.matching import Match, matches
-from kb_distill.claims.relation import Relation, likeness
+from kb_distill.claims.paraphrase import SAME_WORDS, likeness, only_repeats, paraphrase
+from kb_distill.claims.relation import Relation
 from kb_distill.claims.replacement import grounds
 from kb_distill.ledger import claims, conflicts, marks, observations, statements, wordings
 from kb_distill.records.claims import TIERS, WEAK, Claim, Statement
@@ -14,7 +15,6 @@ from kb_distill.text.keys import folded, short_id, text_key
 from kb_distill.text.wording import tidy
 from kb_distill.workspace import Workspace
 
-SAME_WORDS = "it has the same words"
 RESTATED = "it was stated again, later"
 
 
@@ -57,6 +57,8 @@ class Entry:
         claim, reason = self._by_words(statement, mark), SAME_WORDS
         if claim is None:
             claim, reason = self._by_meaning(statement, near)
+        if claim is None and statement.primed:
+            claim = self._repeated(statement, near)
         if claim and self._was_edited_away(statement, claim):
             rivals.append((claim, Relation("conflicts", "it repeats what you edited away"), False))
             claim = None
@@ -92,15 +94,22 @@ class Entry:
         return next(filter(None, map(self.book.claim, known)), None)
 
     def _by_meaning(self, statement: Statement, near: list[Match]) -> tuple[Claim | None, str]:
-        """One wording of a claim must say the same, and none may differ, or a loose likeness would chain two facts."""
+        """No wording may differ, and a paraphrase must be one of the claim itself, or likenesses would chain facts."""
         apart = [self._owner(match) for match in near if match.relation and match.relation.kind != "same"]
         for match in near:
             claim = self._owner(match)
             if not claim or not match.relation or match.relation.kind != "same" or claim in apart:
                 continue
-            if match.text == claim.text or claim.pinned or not contradiction(claim.text, statement.text):
+            if not match.relation.guessed:
                 return claim, match.relation.reason
+            if reason := paraphrase(claim.text, tidy(statement.text, None)):
+                return claim, reason
         return self._deleted_like(statement, near, "same"), "it says what you deleted, in other words"
+
+    def _repeated(self, statement: Statement, near: list[Match]) -> Claim | None:
+        """The claim that an agent who had been shown it is only retelling."""
+        known = filter(None, map(self._owner, near))
+        return next((c for c in known if self._is_echo(statement, c) and only_repeats(c.text, statement.text)), None)
 
     def _deleted_like(self, statement: Statement, near: list[Match], how: str) -> Claim | None:
         for match in near if statement.tier != "weak" else ():
@@ -117,12 +126,14 @@ class Entry:
         return bool(is_edited and is_new and likeness(claim.text, tidy(statement.text, statement.ts)) != "same")
 
     def _is_echo(self, statement: Statement, claim: Claim) -> bool:
-        """The agent repeats a claim word for word. A recovered claim's own source is no echo."""
-        if statement.source not in ("turn", "tool") or statement.curated or self._revives(statement, claim):
+        """The agent repeats a claim, word for word or after being shown it."""
+        if statement.source not in ("turn", "tool") or statement.curated:
+            return False
+        if not statement.primed and self._revives(statement, claim):
             return False
         is_recovered = claim.pinned and claim.decided_by == "model"
         is_known = claim.status in ("active", "superseded") and not is_recovered
-        return is_known and folded(claim.text) in folded(statement.text)
+        return is_known and (statement.primed or folded(claim.text) in folded(statement.text))
 
     def _revives(self, statement: Statement, claim: Claim) -> Claim | None:
         """The claim that had replaced this one, if the statement takes that back."""
@@ -183,10 +194,14 @@ class Entry:
             return
         if claim.pinned and text == claim.text:  # it was recovered from a note, and was never the user's wording
             claim.pinned, claim.score = False, statement.score
-        elif not claim.pinned and _outranks(statement, claim):
+        elif not claim.pinned and _outranks(statement, claim) and not self._opposes_user(claim):
             if claim.worded_by == "model":
                 claim.text, claim.kind, claim.speaker = text, statement.kind, statement.speaker
             status.change(self.workspace, claim, statement.tier, "it was stated more firmly")
+
+    def _opposes_user(self, claim: Claim) -> bool:
+        challenged = conflicts.challenged_by(self.workspace.db, [claim.id])[claim.id]
+        return any(other.pinned for other in filter(None, map(self.book.claim, challenged)))
 
     def _answer_challengers(self, claim: Claim, statement: Statement) -> None:
         """A flagged claim that is stated again has the last word, so the flag turns round."""

@@ -50,6 +50,11 @@ class Alignment:
         return gap if is_addition or max(len(gap.a), len(gap.b)) <= len(self.matched) + 1 else None
 
     @property
+    def overlap(self) -> float:
+        """The share of the shorter sentence's matter that the other has too."""
+        return len(self.shared) / max(1, min(len(keys(matter(self.a))), len(keys(matter(self.b)))))
+
+    @property
     def is_near(self) -> bool:
         """Whether they are nearly one sentence, so that the few words that differ are the whole point."""
         if len(self.own_a) + len(self.own_b) <= FEW or self.only_gap:
@@ -65,6 +70,13 @@ def aligned(a: str, b: str) -> Alignment:
 @lru_cache(maxsize=64)
 def aligned_without_reasons(a: str, b: str) -> Alignment:
     return Alignment(stated(read(a)), stated(read(b)))
+
+
+def without_shared_label(a: str, b: str) -> tuple[str, str]:
+    """Sentences under one heading, as in "Billing: ...", are not alike for that."""
+    while (label := a.partition(": ")[0] + ": ") and a.startswith(label) and b.startswith(label):
+        a, b = a.removeprefix(label), b.removeprefix(label)
+    return a, b
 
 
 def sense(word: Word) -> str:

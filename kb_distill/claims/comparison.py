@@ -41,8 +41,10 @@ def contradiction(a: str, b: str) -> str | None:
     pair = aligned(a, b)
     if not pair.is_near:
         return _contradiction_in_a_clause(pair)
-    found = [reason for kind, reason in _close_reading(pair) if reason and kind in (*CONFLICTING, "scope")]
-    return found[0] if found else _one_change(pair)
+    found = {kind: reason for kind, reason in _close_reading(pair) if reason and kind in (*CONFLICTING, "scope")}
+    if max(len(matter(pair.own_a)), len(matter(pair.own_b))) > 1:  # among many other words, any two may be opposites
+        found |= {"scope": "", "opposite": check.other_symbol(pair) or check.opposite_in_place(pair) or ""}
+    return next(filter(None, found.values()), None) or _one_change(pair)
 
 
 def _close_reading(pair: Alignment) -> list[tuple[Kind, str | None]]:
@@ -64,10 +66,11 @@ def _loose_reading(pair: Alignment) -> list[tuple[Kind, str | None]]:
     numbers_a, numbers_b = check.own_numbers(pair.a, pair.b), check.own_numbers(pair.b, pair.a)
     names_a, names_b = check.own_names(pair.a, pair.b), check.own_names(pair.b, pair.a)
     flipped = check.flipped(pair)
+    is_turned = 2 * len(flipped) >= len(pair.shared) or check.is_mutual(flipped)
     return [
         ("scope", check.other_scope(pair)),
         ("subject", _strangers(pair)),
-        ("negation", check.denial(flipped) if 2 * len(flipped) >= len(pair.shared) > 0 else None),
+        ("negation", check.denial(flipped) if flipped and is_turned else None),
         ("order", check.swapped_roles(pair)),
         ("opposite", check.other_symbol(pair) or check.opposite_in_place(pair) or _opposite_anywhere(pair)),
         ("number", check.versus(numbers_a, numbers_b) if numbers_a and numbers_b else None),
@@ -159,9 +162,13 @@ def _contradiction_in_a_clause(pair: Alignment) -> str | None:
             values_b = check.own_names(own_b, pair.a) + check.own_numbers(own_b, pair.a)
             if values_a and values_b and values_a[0].role == values_b[0].role:
                 return check.versus(values_a, values_b)
-            if clause_a[0].denied == clause_b[0].denied and (found := check.opposite_words(own_a, own_b)):
+            if _is_same_build(clause_a, clause_b) and (found := check.opposite_words(own_a, own_b)):
                 return found
     return None
+
+
+def _is_same_build(a: Sequence[Word], b: Sequence[Word]) -> bool:
+    return len(a) == len(b) and sum(sense(x) != sense(y) for x, y in zip(a, b, strict=True)) == 1
 
 
 def _clauses(words: Sequence[Word]) -> list[list[Word]]:

@@ -16,6 +16,11 @@ def is_later(ts: float | None, other: float | None) -> bool:
     return ts is not None and other is not None and ts > other
 
 
+def in_time_order(a: Claim, b: Claim) -> tuple[Claim, Claim]:
+    """As given, unless the first is known to be the later."""
+    return (b, a) if is_later(a.ts, b.ts) else (a, b)
+
+
 def contest(workspace: Workspace, book: Book, older: Claim, newer: Claim, found: Relation) -> None:
     if is_later(older.ts, newer.ts):  # it has been stated again since, which the relation knows nothing of
         older, newer, found = newer, older, Relation("conflicts", found.reason)
@@ -35,12 +40,13 @@ def contest(workspace: Workspace, book: Book, older: Claim, newer: Claim, found:
 
 def flag(workspace: Workspace, newer: Claim, older: Claim, why: str) -> None:
     """Once for each pair, so that the user's answer "both hold" stands. A flag the other way is turned round."""
-    db, challenge = workspace.db, f"may replace {older.id}"
+    db = workspace.db
     is_turned = conflicts.drop(db, older.id, newer.id)
-    if not is_turned and any(what.startswith(challenge) for _, what in claims.events(db, newer.id)):
+    history = [what for _, what in claims.events(db, newer.id) if older.id in what]
+    if not is_turned and history and history[-1].startswith(("may replace", "may be replaced")):
         return
     conflicts.add(db, newer.id, older.id)
-    status.record(workspace, newer, f"{challenge}: {why}")
+    status.record(workspace, newer, f"may replace {older.id}: {why}")
     status.record(workspace, older, f"may be replaced by {newer.id}: {why}")
 
 

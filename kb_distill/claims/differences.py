@@ -67,7 +67,7 @@ def opposite_words(a: Sequence[Word], b: Sequence[Word]) -> str | None:
 def opposite_in_place(pair: Alignment) -> str | None:
     """Opposite words in one and the same place."""
     for gap in pair.gaps:
-        if len(gap.a) <= 2 and len(gap.b) <= 2 and (found := opposite_words(gap.a, gap.b)):
+        if len(gap.a) == len(gap.b) <= 2 and (found := opposite_words(gap.a, gap.b)):
             return found
     return None
 
@@ -91,13 +91,18 @@ def _senses(words: Sequence[Word]) -> defaultdict[str, set[bool]]:
 def reversed_polarity(pair: Alignment) -> str | None:
     """One denies what the other affirms, and no other word makes up for it, as in "not allowed" and "forbidden"."""
     turned = flipped(pair)
-    if keys([*pair.own_a, *pair.own_b]) & NEGATIVE_WORDS or (matter(pair.own_a) and matter(pair.own_b)):
+    is_reworded = any(not is_variant(x, y) for x, y in product(matter(pair.own_a), matter(pair.own_b)))
+    if is_reworded or keys([*pair.own_a, *pair.own_b]) & NEGATIVE_WORDS:
         return None
-    is_mutual = len({word.denied for word in turned}) == 2
     only_one_denies = any(word.denied for word in pair.a) != any(word.denied for word in pair.b)
-    if turned and (is_mutual or only_one_denies or 2 * len(turned) >= len(pair.shared)):
+    if turned and (is_mutual(turned) or only_one_denies or 2 * len(turned) >= len(pair.shared)):
         return denial([word for word in turned if word.denied == turned[0].denied])
     return None
+
+
+def is_mutual(turned: Sequence[Word]) -> bool:
+    """Each denies something that the other affirms, as "a instead of b" and "b instead of a" do."""
+    return len({word.denied for word in turned}) == 2
 
 
 def denial(words: Sequence[Word]) -> str:

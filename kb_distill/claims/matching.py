@@ -51,9 +51,12 @@ def _match(statement: Statement, other: wordings.Wording | Statement) -> Match:
     later = is_later(other.ts, statement.ts)
     older, newer = (statement.text, other.text) if later else (other.text, statement.text)
     compare = shown_by_words if statement.tier == "weak" else relation
+    found = compare(without_chatter(older), without_chatter(newer))
+    if found and found.guessed and statement.ts == other.ts:
+        found = None  # what is said at one time neither repeats nor changes itself
     return Match(
         owner=other if isinstance(other, Statement) else other.claim,
         text=other.text,
-        relation=compare(without_chatter(older), without_chatter(newer)),
+        relation=found,
         is_later=later,
     )

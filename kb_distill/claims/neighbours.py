@@ -4,8 +4,9 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from kb_distill.claims.contest import flag, is_later
-from kb_distill.claims.relation import likeness, relation
+from kb_distill.claims.contest import flag, in_time_order
+from kb_distill.claims.paraphrase import likeness
+from kb_distill.claims.relation import relation
 from kb_distill.ledger import claims, wordings
 from kb_distill.ledger.wordings import Wording
 from kb_distill.models.runtime import Floats
@@ -31,20 +32,29 @@ def nearest(
             yield near[np.argsort(-cosines[near], kind="stable")[:NEIGHBOURS]].tolist()
 
 
+def neighbours(workspace: Workspace, project: str | None, new: Sequence[Claim]) -> list[tuple[str, str]]:
+    """The id of each new claim, with that of each other claim that is near it."""
+    own = {claim.id for claim in new}
+    known = [wording for wording in wordings.in_project(workspace.db, project) if wording.claim not in own]
+    near = _near(workspace, known, [claim.text for claim in new])
+    pairs = [(claim.id, wording.claim) for claim, found in zip(new, near, strict=True) for wording in found]
+    return list(dict.fromkeys(pairs))
+
+
 def flag_conflicts(workspace: Workspace, written: Sequence[Claim]) -> None:
     """Flags each of these saved claims against a standing one that it may contradict. Nothing is retired."""
-    own = {claim.id for claim in written}
-    for project in dict.fromkeys(claim.project for claim in written):
-        new = [claim for claim in written if claim.project == project and claim.status in ("active", "review")]
-        known = [wording for wording in wordings.in_project(workspace.db, project) if wording.claim not in own]
-        for claim, near in zip(new, _near(workspace, known, [claim.text for claim in new]), strict=True):
-            for other in claims.by_id(workspace.db, [wording.claim for wording in near]).values():
-                if other.status in ("active", "review") and other.project == project:
-                    _flag_if_in_conflict(workspace, claim, other)
+    standing = {claim.id: claim for claim in written if claim.status in ("active", "review")}
+    for project in dict.fromkeys(claim.project for claim in standing.values()):
+        pairs = neighbours(workspace, project, [claim for claim in standing.values() if claim.project == project])
+        others = claims.by_id(workspace.db, [other for _, other in pairs])
+        for claim_id, other_id in pairs:
+            other = others[other_id]
+            if other.status in ("active", "review") and other.project == project:
+                _flag_if_in_conflict(workspace, standing[claim_id], other)
 
 
 def _flag_if_in_conflict(workspace: Workspace, claim: Claim, other: Claim) -> None:
-    older, newer = (claim, other) if is_later(other.ts, claim.ts) and not other.pinned else (other, claim)
+    older, newer = (other, claim) if other.pinned else in_time_order(other, claim)
     found = relation(older.text, newer.text)
     if found and found.kind in ("replaces", "conflicts"):
         flag(workspace, newer, older, found.reason)

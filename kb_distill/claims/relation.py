@@ -1,138 +1,127 @@
-"""How a later sentence bears on an earlier one. The pair model proposes, and the comparison decides.
-
-The model is asked only where the words leave the answer open. Its thresholds were read off the held-out projects of
-`training/facts`; `python -m training.fit_pairs` prints what they give.
-"""
+"""How a later sentence bears on an earlier one. The pair model is asked only where the words leave that open."""
 
 from typing import Literal, NamedTuple
 
-from kb_distill.claims.alignment import aligned, aligned_without_reasons, having, keys, matter
-from kb_distill.claims.comparison import CONFLICTING, Difference, contradiction, difference
-from kb_distill.claims.differences import flipped
+from kb_distill.claims import differences as check
+from kb_distill.claims.alignment import (
+    Gap,
+    aligned,
+    aligned_without_reasons,
+    having,
+    matter,
+    without_shared_label,
+)
+from kb_distill.claims.comparison import CONFLICTING, difference
+from kb_distill.claims.paraphrase import paraphrase, same_words
 from kb_distill.claims.replacement import grounds, replaces_something_else, retraction
-from kb_distill.models.pairs import chances
+from kb_distill.models.pairs import LIKELY, PARAPHRASE, SURELY, UNRELATED, can_read, chances
 from kb_distill.text import changes
-from kb_distill.text.language import is_english
 
-PARAPHRASE = 0.95  # the least chance of "same", for a merge of two wordings
-LIKELY = 0.5
-SURELY = 0.9
-RELATED = 0.1  # below this, the one word in which two sentences differ is their subject rather than a value
-SHORT = 3  # words. A longer addition is more detail, rather than a narrower rule.
+SHORT = 3  # words. A longer stretch is other detail, rather than another value or a narrower rule.
+BRIEF = 9  # words of its own. On real logs, guesses about longer sentences are nearly all wrong.
+SHORT_UNSPACED = 6  # characters, in a script without spaces
+SAME_MATTER = 0.25  # the least overlap at which the pair model's guess of a change is worth a flag
 
 
 class Relation(NamedTuple):
     kind: Literal["same", "replaces", "conflicts", "differs"]  # "differs": a look-alike, about something else
     reason: str
+    guessed: bool = False  # it rests on the pair model's reading of two different wordings
 
 
 def relation(older: str, newer: str) -> Relation | None:
     if shown := shown_by_words(older, newer):
         return shown
     found = difference(older, newer)
-    if found is None:
-        return _paraphrase(older, newer) or _guessed_conflict(older, newer, None)
-    if found.kind != "scope" and (
-        conflict := _one_change(older, newer, found) or _guessed_conflict(older, newer, found)
-    ):
-        return conflict
-    return Relation("differs", found.reason) if found.near else None
+    if not found and (reason := same_words(older, newer)):
+        return Relation("same", reason)
+    if reason := paraphrase(older, newer):
+        return Relation("same", reason, guessed=True)
+    is_other_thing = (found and found.kind == "scope") or _are_two_prohibitions(older, newer)
+    may_conflict = not is_other_thing and not changes.SUPPOSITION.search(newer)
+    if may_conflict and found and _is_another_value(older, newer):
+        return Relation("conflicts", found.reason)
+    if may_conflict and (reason := _guessed_conflict(*without_shared_label(older, newer))):
+        return Relation("conflicts", reason, guessed=True)
+    return Relation("differs", found.reason) if found and found.near else None
 
 
 def shown_by_words(older: str, newer: str) -> Relation | None:
     """A replacement or a conflict that needs no model."""
-    if reason := grounds(older, newer):
-        return Relation("replaces", reason)
     if reason := retraction(older, newer):
         return Relation("conflicts", reason)
-    found, pair = difference(older, newer), aligned_without_reasons(older, newer)
+    if reason := grounds(older, newer):
+        return Relation("replaces", reason)
+    pair = aligned_without_reasons(older, newer)
+    is_close = pair.is_near and (pair.only_gap or max(len(matter(pair.own_a)), len(matter(pair.own_b))) <= 1)
+    found = difference(older, newer) if is_close and pair.shared else None
     if not found or changes.SUPPOSITION.search(newer):
         return None
-    is_close = pair.is_near and (pair.only_gap or max(len(matter(pair.own_a)), len(matter(pair.own_b))) <= 1)
-    is_turned = is_close and len(pair.shared) > 0 and found.kind in ("negation", "order", "opposite")
     is_qualified = found.kind == "qualifier" and (not pair.gaps or (pair.only_gap and len(pair.matched) > 1))
-    return Relation("conflicts", found.reason) if is_turned or is_qualified else None
+    return (
+        Relation("conflicts", found.reason) if found.kind in ("negation", "order", "opposite") or is_qualified else None
+    )
 
 
-def likeness(judged: str, text: str) -> Literal["same", "unsure", "other"]:
-    """Whether a text says what the user has judged, by deleting or writing it.
-
-    A looser likeness counts than for a merge, since the user should not have to judge each wording. An opposite never.
-    """
-    found = difference(judged, text)
-    if found and not aligned(judged, text).shared:
-        return "other"
-    if found and (found.kind == "scope" or (found.near and found.kind in (*CONFLICTING, "qualifier"))):
-        return "other"
-    if not found and aligned(judged, text).is_near:
-        return "same"
-    chance = max(chances(judged, text).same, chances(text, judged).same)
-    if contradiction(judged, text) or (found and found.kind not in ("wording", "subject")):
-        return "unsure" if chance >= SURELY else "other"
-    if chance < LIKELY:
-        return "other"
-    return "same" if _is_readable(judged, text) else "unsure"
-
-
-def _is_readable(a: str, b: str) -> bool:
-    """By the pair model."""
-    return is_english(a) and is_english(b)
-
-
-def _paraphrase(older: str, newer: str) -> Relation | None:
-    pair = aligned(older, newer)
-    if not pair.gaps:
-        return Relation("same", "it has the same words in the same order, but for endings and small words")
-    if pair.is_near:
-        is_same = chances(older, newer).same >= LIKELY
-        return Relation("same", "it has the same words, but for their order or a reason") if is_same else None
-    if _brings_change(older, newer) or not _is_readable(older, newer):
-        return None
-    if chances(older, newer).same >= PARAPHRASE:
-        return Relation("same", "the pair model reads it as a paraphrase, and no name, number or negation differs")
-    return None
-
-
-def _brings_change(older: str, newer: str) -> bool:
-    """Such a sentence may repeat the old words only to leave them behind."""
-    return (changes.announces_change(newer) or changes.takes_back(newer)) and not changes.announces_change(older)
-
-
-def _one_change(older: str, newer: str, found: Difference) -> Relation | None:
-    """One word or phrase differs. It may be a new value, or the same rule for another thing."""
+def _is_another_value(older: str, newer: str) -> bool:
+    """One word or phrase differs, and it seems to be the value rather than the thing that the rule is for."""
     gap = aligned_without_reasons(older, newer).only_gap
-    if not gap or changes.SUPPOSITION.search(newer):
-        return None
-    conflict, own = Relation("conflicts", found.reason), [*gap.a, *gap.b]
-    if not _is_readable(older, newer) or all(word.unit for word in own):
-        return conflict
+    if not gap or _differs_only_in_label(older, newer):
+        return False
+    own = [*gap.a, *gap.b]
     if not gap.a or not gap.b:
-        return conflict if keys(own) & {"and", "or", "but"} or 0 < len(gap.b) <= SHORT else None
-    if all(word.denied and word.part == "main" and word.is_matter for word in own):
-        return None  # two prohibitions add up
+        return own[0].key in ("and", "or", "but") or (bool(gap.b) and _is_short(gap))
+    if not _is_short(gap):
+        return False
+    if not can_read(older, newer) or all(word.unit for word in own):
+        return True
     is_one_word = len(gap.a) == len(gap.b) == 1
+    is_negated = len(own) <= SHORT and len(having(own, "negation")) == 1
     may_be_subject = gap.before is None or gap.before.key in ("for", "of")
-    is_negated = gap.before is not None and len(own) <= SHORT and len(having(own, "negation")) == 1
-    if is_negated or (is_one_word and not may_be_subject):
-        return conflict
-    guess = chances(older, newer)
-    return conflict if guess.related >= RELATED and (is_one_word or guess.same < PARAPHRASE) else None
+    if not may_be_subject and (is_one_word or is_negated):
+        return True
+    unlabelled = without_shared_label(older, newer)
+    if not is_one_word and not aligned(*unlabelled).shared:
+        return False
+    guess = chances(*unlabelled)
+    return guess.related >= UNRELATED and (is_one_word or guess.same < PARAPHRASE)
 
 
-def _guessed_conflict(older: str, newer: str, found: Difference | None) -> Relation | None:
-    """Two wordings that differ in several places."""
-    pair = aligned(older, newer)
-    if changes.SUPPOSITION.search(newer) or not pair.shared or replaces_something_else(older, newer):
+def _differs_only_in_label(older: str, newer: str) -> bool:
+    return ": " in older and older.rpartition(": ")[2] == newer.rpartition(": ")[2]
+
+
+def _is_short(gap: Gap) -> bool:
+    is_unspaced = all(len(word.text) <= 2 and not word.text.isascii() for word in matter([*gap.a, *gap.b]))
+    return max(len(gap.a), len(gap.b)) <= (SHORT_UNSPACED if is_unspaced else SHORT)
+
+
+def _are_two_prohibitions(older: str, newer: str) -> bool:
+    """These add up, unless they set a limit."""
+    pair = aligned_without_reasons(older, newer)
+    own = [*pair.own_a, *pair.own_b]
+    is_other_thing = all(word.denied and word.part == "main" and word.is_matter and not word.unit for word in own)
+    return bool(pair.own_a and pair.own_b) and is_other_thing and not check.flipped(pair)
+
+
+def _guessed_conflict(older: str, newer: str) -> str | None:
+    """For two wordings that differ in several places. The model's guess needs some sign of a change in the words."""
+    pair, found = aligned(older, newer), difference(older, newer)
+    is_announced = changes.brings_change(older, newer) and len(pair.shared) > 1
+    if not (is_announced or pair.overlap >= SAME_MATTER) or replaces_something_else(older, newer):
         return None
-    is_turned = pair.is_near and 2 * len(flipped(pair)) > len(pair.shared)
-    shown = found if found and found.near and (found.kind in CONFLICTING or is_turned) else None
-    if not _is_readable(older, newer):
-        return Relation("conflicts", shown.reason) if shown else None
+    own = max(len(matter(pair.own_a)), len(matter(pair.own_b)))
+    is_turned = 2 * len(check.flipped(pair)) > len(pair.shared)
+    has_other_value = found is not None and found.kind in ("number", "opposite", "order")
+    is_shown = found is not None and found.near and own <= SHORT and (found.kind in CONFLICTING or is_turned)
+    if not can_read(older, newer):
+        return found.reason if found and is_shown else None
+    has_sign = is_announced or own <= SHORT or (own <= BRIEF and (is_turned or has_other_value))
+    if not has_sign or sum(word.is_code for word in [*pair.own_a, *pair.own_b]) > SHORT:
+        return None
     guess = chances(older, newer)
-    if shown and guess.related >= SURELY:
-        return Relation("conflicts", shown.reason)
-    is_suspect = guess.related >= SURELY and guess.same < PARAPHRASE
-    if guess.replaces >= LIKELY or (is_suspect and (_brings_change(older, newer) or contradiction(older, newer))):
-        reason = "the pair model reads it as a change to the same thing"
-        return Relation("conflicts", f"{reason}, and {found.reason}" if found and found.kind != "subject" else reason)
-    return None
+    is_same_thing = guess.related >= SURELY and (is_shown or (is_announced and guess.same < PARAPHRASE))
+    if not is_same_thing and guess.replaces < LIKELY:
+        return None
+    reason = "the pair model reads it as a change to the same thing"
+    return f"{reason}, and {found.reason}" if found and found.kind != "subject" else reason

@@ -91,9 +91,8 @@ def _reversal(pair: Alignment) -> str | None:
     turned = check.flipped(pair)
     if not turned or len(having(own, "negation", "contrast")) < len(own) or any(w.part != "main" for w in turned):
         return None
-    is_mutual = len({word.denied for word in turned}) == 2  # "a instead of b", then "b instead of a"
     order_a, order_b = ([w.key for w in side if w.key in pair.shared] for side in (pair.a, pair.b))
-    return f"it says the opposite about {quoted(turned)}" if is_mutual or order_a == order_b else None
+    return f"it says the opposite about {quoted(turned)}" if check.is_mutual(turned) or order_a == order_b else None
 
 
 def _new_value(pair: Alignment, older: str, newer: str) -> str | None:

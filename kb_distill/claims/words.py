@@ -46,6 +46,11 @@ class Word(Struct, gc=False):
     denied: bool = False  # its clause is negated, or is the side that a contrast turns down
 
     @property
+    def is_code(self) -> bool:
+        """A name that no ordinary word is spelled like."""
+        return self.role == "name" and not self.text.istitle() and not (self.text.isalpha() and self.text.isupper())
+
+    @property
     def is_matter(self) -> bool:
         """Whether it says what the sentence is about, rather than how its parts relate."""
         return self.role in ("content", "name", "number")

@@ -3,7 +3,7 @@
 import re
 
 CHANGE = re.compile(
-    r"\b(?:no longer|any ?more|now|instead|switch(?:ed|ing)|mov(?:ed|ing)|chang(?:ed|ing)|replac(?:ed|es|ing)"
+    r"\b(?:no longer|any ?more|now|instead(?! of \D)|switch(?:ed|ing)|mov(?:ed|ing)|chang(?:ed|ing)|replac(?:ed|es|ing)"
     r"|dropp(?:ed|ing)|retired|rais(?:e|ed|ing)|lower(?:ed|ing)|bump(?:ed|ing)?|increased|reduced|migrated|superse\w+"
     r"|used to|as of|going forward|after all|is gone|has left|(?:up|down) from|down to"
     r"|ya no|ahora|nicht mehr|jetzt|ab sofort|agora|désormais|maintenant|теперь)\b|不再|改为|改成|换成|変更|廃止",
@@ -49,6 +49,11 @@ def announces_change(text: str) -> bool:
 def takes_back(text: str) -> bool:
     """Whether it withdraws or corrects something said before, or reports that a failure is over."""
     return any(phrases.search(text) for phrases in (WITHDRAWAL, CORRECTION, RECOVERY))
+
+
+def brings_change(older: str, newer: str) -> bool:
+    """Such a sentence may repeat the old words only to leave them behind."""
+    return (announces_change(newer) or takes_back(newer)) and not announces_change(older)
 
 
 def may_overturn(text: str) -> bool:

@@ -11,10 +11,10 @@ FILLERS = """
     again btw fyi ok okay yes yeah hey well um uh anyway obviously definitely kindly thanks which who
     whose then now currently from_now_on going_forward these_days remember remember_to make_sure
     make_sure_to be_sure_to don't_forget_to do_not_forget_to not_only no_matter in_this_repo
-    in_this_project as_a_rule a_while honestly get gets got der das den dem des ein eine einen einem
-    einer ist sind bitte jetzt ab_jetzt ab_sofort el la los las un una es son por_favor ahora le les une
-    est sont l désormais maintenant um uma é são agora il lo è het een это теперь пожалуйста 的 之 了 请 吧 呢
-    现在 です ます ください
+    in_this_project as_a_rule decided_to a_while honestly get gets got der das den dem des ein eine
+    einen einem einer ist sind bitte jetzt ab_jetzt ab_sofort el la los las un una es son por_favor
+    ahora le les une est sont l désormais maintenant um uma é são agora il lo è het een это теперь
+    пожалуйста 的 之 了 请 吧 呢 现在 です ます ください
 """
 
 NEGATIONS = """

@@ -1,13 +1,7 @@
-from pathlib import Path
-
 import pytest
+from hard_pairs import pairs
 
 from kb_distill.claims.comparison import contradiction, difference, distortion
-
-
-def pairs(name):
-    lines = (Path(__file__).with_name("pairs") / f"{name}.txt").read_text("utf-8").splitlines()
-    return [tuple(line.split(" | ")) for line in lines if line and not line.startswith("#")]
 
 
 @pytest.mark.parametrize(("a", "b"), pairs("contradicting"))
