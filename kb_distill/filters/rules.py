@@ -1,4 +1,4 @@
-"""The capture filters' data. `filters.py` applies it."""
+"""The capture filters' data. `cuts.py` applies it."""
 
 SHORT_PROMPT = 30
 LOW_CONFIDENCE = 0.75
@@ -6,23 +6,20 @@ TOPIC_WINDOW = 50
 
 # The amp-mem plugin's own lists, which both profiles share.
 NAMED_TOOLS = {
-    **dict.fromkeys(["amp_mem_search", "amp_mem_save", "amp_mem_stats"], "meta"),
+    "amp_mem_search": "meta",
+    "amp_mem_save": "meta",
+    "amp_mem_stats": "meta",
     "mcp__gmail__draft_tool": "draft",
-    **dict.fromkeys(
-        [
-            "mcp__gmail__search_tool",
-            "mcp__gmail__read_message_tool",
-            "mcp__slack__search_messages",
-            "mcp__slack__read_channel",
-            "mcp__linear__linear_searchIssues",
-            "mcp__linear__linear_getIssueById",
-            "mcp__notion__notion_search",
-            "mcp__notion__notion_fetch",
-            "mcp__gdrive__search",
-            "mcp__gdrive__read",
-        ],
-        "read_only",
-    ),
+    "mcp__gmail__search_tool": "read_only",
+    "mcp__gmail__read_message_tool": "read_only",
+    "mcp__slack__search_messages": "read_only",
+    "mcp__slack__read_channel": "read_only",
+    "mcp__linear__linear_searchIssues": "read_only",
+    "mcp__linear__linear_getIssueById": "read_only",
+    "mcp__notion__notion_search": "read_only",
+    "mcp__notion__notion_fetch": "read_only",
+    "mcp__gdrive__search": "read_only",
+    "mcp__gdrive__read": "read_only",
 }
 SKIPPED_COMMANDS = ("slack-cli", "amp-mem", "block-glean-cli", "warp-cli", "git status", "git fetch")
 WRITE_VERBS = "create update post send draft edit delete transition assign move add remove".split()
@@ -34,16 +31,22 @@ MEMORY_TOOLS = (
     r"(?i)(?:^|[_-])(?:mem|mem0|(?:open|super|basic-?)?memory|memories|engram|kb[_-]distill)(?:$|[_-])"
     r"|load_memory|recall_knowledge|open_note$|save_lesson"
 )
+READING_PROGRAMS = """ls cat head tail less more wc grep egrep rg ag fd find tree stat file du df pwd cd pushd popd echo
+    printf which type whoami date env printenv ps top lsof uname sort uniq cut tr nl jq yq awk sed diff test true sleep
+    basename dirname realpath man kb-distill engram""".split()
+READING_SUBCOMMANDS = {
+    "git": "log diff show blame grep ls-files rev-parse describe shortlog reflog",
+    "gh pr": "view list diff checks",
+    "gh issue": "view list",
+    "gh run": "view list",
+    "gh repo": "view list",
+    "kubectl": "get describe logs top",
+    "docker": "ps logs images inspect",
+}
 READ_COMMANDS = (
     *SKIPPED_COMMANDS,
-    *"""ls cat head tail less more wc grep egrep rg ag fd find tree stat file du df pwd cd pushd popd echo
-    printf""".split(),
-    *"which type whoami date env printenv ps top lsof uname sort uniq cut tr nl jq yq awk sed diff test".split(),
-    *"true sleep basename dirname realpath man kb-distill engram".split(),
-    *(f"git {verb}" for verb in "log diff show blame grep ls-files rev-parse describe shortlog reflog".split()),
-    *(f"gh {thing} {verb}" for thing in ("pr", "issue", "run", "repo") for verb in ("view", "list", "diff", "checks")),
-    *(f"kubectl {verb}" for verb in ("get", "describe", "logs", "top")),
-    *(f"docker {verb}" for verb in ("ps", "logs", "images", "inspect")),
+    *READING_PROGRAMS,
+    *(f"{program} {verb}" for program, verbs in READING_SUBCOMMANDS.items() for verb in verbs.split()),
 )
 WRITING_OPTIONS = {"sed": ("-i", "--in-place"), "yq": ("-i",), "find": ("-delete", "-exec"), "sort": ("-o",)}
 

@@ -56,7 +56,7 @@ def load_chunk(
     topics = {session: list(seen) for session, seen in position.topics.items()} if resumed else {}
     recent = [o for o in chunk.observations if since is None or o.ts is None or o.ts >= since]
     judged = classify.rule_pass(recent, Filters(settings, topics))
-    after = Position(chunk.cursor, topics, position.is_log or bool(chunk.observations), position.mentioned)
+    after = replace(position, cursor=chunk.cursor, topics=topics, is_log=position.is_log or bool(chunk.observations))
     chunk.observations = []
     return Loaded(chunk, judged, after, repeats)
 

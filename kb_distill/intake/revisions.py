@@ -107,8 +107,11 @@ def hand_over(db: Ledger, successors: dict[int, Judged | None]) -> list[str]:
 
 def _still_says(successor: Judged, statement: Statement) -> bool:
     observation = successor.observation
-    is_cut = successor.score is None and not (statement.quoted and successor.reason == observation.role)
-    if is_cut or observation.project != statement.project:
+    if observation.project != statement.project:
+        return False
+    if successor.reason == observation.role:  # a text that was approved stands, but narration is only quoted
+        return statement.quoted or observation.role == "plan"
+    if successor.score is None:
         return False
     if any(own.key == statement.key for own in successor.statements):
         return True

@@ -108,10 +108,12 @@ class Projects:
             return by_remote or self._for_name(worktree[1])
         if by_path and not (logged_remote and self._has(by_path, REMOTE)):
             name = self.unite(by_path, by_remote) if by_remote else by_path
-        elif above := None if by_remote or logged_remote else self._above(place):
+        elif by_remote:
+            name = by_remote
+        elif (above := self._above(place)) and not (logged_remote and self._has(above, REMOTE)):
             return above
         else:
-            name = by_remote or self._new_name(place.root)
+            name = self._new_name(place.root)
         self.remember(place.root, name)
         self.remember(logged_remote, name)
         return name

@@ -57,6 +57,17 @@ def remote_at(directory: str) -> str | None:
     return repository.remote() if repository else None
 
 
+def remote_in_output(command: str, output: str) -> str | None:
+    """Git names the remote when it talks to one. That counts if it is the working directory's own `origin`."""
+    if "git " not in command or re.search(r"\b(?:cd|pushd|ssh|exec|submodule|clone)\b", command):
+        return None
+    named = re.findall(r"\bgit (?:push|pull|fetch)(?: -[\w-]+)*(?: ([a-z][^\s;]*))?", command)
+    if not named or set(named) - {"", "origin"} or "--all" in command:
+        return None
+    addresses = {remote_mark(url) for url in re.findall(r"(?m)^(?:To|From) (\S+)$", output)}
+    return addresses.pop() if len(addresses) == 1 else None
+
+
 def remote_mark(url: str) -> str | None:
     """The same for every way to write a remote's address. It is a hash, since an address may hold a token."""
     address = re.fullmatch(r"[\w+]+://(?:[^/]*@)?([^/:@]+)(?::\d+)?/(.+)|(?:[^/@]*@)?([^/:@\\]{2,}):(?!//)(.+)", url)

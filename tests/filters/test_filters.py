@@ -1,9 +1,13 @@
 import json
 import subprocess
 import sys
+from types import SimpleNamespace
 
 import pytest
+from agent_logs import Claude
 from conftest import CENTS, FRIDAY, PROGRAM, invoke, said
+
+from kb_distill.agent import capture
 
 
 def tool(name, **fields):
@@ -100,3 +104,17 @@ def test_hooks_import_nothing_heavy(shop, command):
     loaded = {line.rpartition("|")[2].strip() for line in imports.splitlines()}
     assert "kb_distill.settings" in loaded
     assert not loaded & {"typer", "numpy", "jinja2", "yaml", "filelock", "markdown_it"}
+
+
+def test_on_windows_hooks_take_turns_to_append(kb, monkeypatch):
+    monkeypatch.setattr(capture, "sys", SimpleNamespace(platform="win32"))
+    for prompt in (CENTS, FRIDAY):
+        assert kb("capture", stdin=payload(prompt).encode()) == (0, "", "")
+    kb("run")
+    assert kb.texts() == [CENTS, FRIDAY]
+
+
+def test_the_pipe_passes_narration_and_failures_but_no_other_output(kb):
+    log = Claude().says("The index is missing.", stop="tool_use").runs("ls x", "Exit code 2\nno x").runs("ls")
+    piped = invoke("filter", stdin="".join(json.dumps(line) + "\n" for line in log.lines).encode())
+    assert list(map(json.loads, piped.out.splitlines())) == [log.lines[0], log.lines[2]]

@@ -79,9 +79,8 @@ def test_an_id_may_be_a_number(ref):
 
 def test_amp_mem_rows_get_their_tool_and_source_back():
     rows = fixture("amp-mem")
-    assert [row.tool or row.source for row in rows] == [
-        *("prompt", "Bash", "mcp__gmail__draft_tool", "edit_file", "turn", "mcp__jira__getIssue", "manual")
-    ]
+    expected = ["prompt", "Bash", "mcp__gmail__draft_tool", "edit_file", "turn", "mcp__jira__getIssue", "manual"]
+    assert [row.tool or row.source for row in rows] == expected
     assert rows[1].command == "git status --short"
     assert (rows[4].content, rows[4].confidence) == ("The form waits on a DNS lookup.", 0.8)
     assert (rows[6].topic, rows[6].tags, rows[6].private) == ("Commit style", ("git", "style"), True)

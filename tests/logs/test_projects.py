@@ -2,14 +2,18 @@
 
 import json
 import shutil
+import sqlite3
+from contextlib import closing
+from pathlib import Path
 
 import pytest
-from agent_logs import Codex, git, repository, run
+from agent_logs import Claude, Codex, git, repository, run
 from conftest import CENTS, EXIF, FRIDAY, cut_line, said
 
 from kb_distill.logs.repositories import remote_mark
 
 REMOTE = "https://example.com/ana/shop.git"
+FORMAT_1 = Path(__file__).parents[1] / "fixtures" / "format-1"
 
 
 def projects(kb):
@@ -81,6 +85,18 @@ def test_codex_names_the_remote_of_another_machines_folder(kb):
     elsewhere = Codex("a", "/Users/al/dev/webshop", git={"repository_url": "git@example.com:ana/shop.git"})
     run(kb, elsewhere.user(CENTS), Codex("b", "/Users/al/.codex/worktrees/9f3c/shop").user(FRIDAY))
     assert projects(kb) == ["shop"] * 3
+
+
+@pytest.mark.parametrize(
+    ("command", "name"),
+    [("git push -u origin main", "shop"), ("git push backup", "store"), ("cd ../shop && git push", "store")],
+)
+def test_a_push_tells_the_remote_of_another_machines_folder(kb, command, name):
+    visit(kb, repository(kb.folder / "shop", REMOTE))
+    log = Claude(cwd="/Users/al/store").user(CENTS)
+    run(kb, log)
+    run(kb, log.calls("Bash", {"command": command}, "To example.com:ana/shop.git\n   1a..2b  main -> main"))
+    assert kb.claim("cents")["project"] == name
 
 
 def test_on_another_machine_a_folder_of_projects_is_not_one_project(kb):
@@ -167,3 +183,17 @@ def test_a_wrong_setting_is_refused_and_moves_nothing(shop, setting, cause):
     assert cause in shop.last.err
     shop.settings("")
     assert set(projects(shop)) == {"shop"}
+
+
+def test_an_upgrade_joins_the_clones_that_format_1_kept_apart(kb):
+    shutil.copytree(FORMAT_1 / "notes", kb.out)
+    shutil.copytree(FORMAT_1 / "private", kb.out / ".kb-distill")
+    site = repository(kb.folder / "bakery-site", REMOTE)
+    clone = shutil.copytree(site, kb.folder / "delivery-app")
+    with closing(sqlite3.connect(kb.out / ".kb-distill" / "ledger.db")) as db, db:
+        db.executemany("REPLACE INTO projects VALUES (?, ?)", [(str(root), root.name) for root in (site, clone)])
+    before = kb.texts()
+    kb("run")
+    assert kb.texts() == before
+    assert len({claim["project"] for claim in kb.claims()}) == 1
+    assert brief(kb, site) == brief(kb, clone) != ""

@@ -17,6 +17,7 @@ from kb_distill.logs.fields.origin import stamp
 from kb_distill.logs.fields.prompts import plan, prompt_or_plan
 from kb_distill.logs.fields.tools import tool_call
 from kb_distill.logs.fields.values import name, text
+from kb_distill.logs.repositories import remote_in_output
 from kb_distill.records.observations import Observation
 from kb_distill.text.keys import text_key
 from kb_distill.text.markdown import OUR_OUTPUT
@@ -38,6 +39,7 @@ class Conversation(Struct):
     line: int = 0
     in_job: bool = False  # the present turn is a scheduler's or a memory tool's
     primed: bool = False
+    remotes: dict[str | None, str] = {}  # by working directory, as git has printed them
     plans: set[int] = set()
     said: list[Observation] = []
     turn_starts: list[int] = []  # places in `said`
@@ -109,8 +111,11 @@ class Conversation(Struct):
         if key not in self.calls or key in self.ended_calls:
             return []
         self.ended_calls.add(key)
-        self.calls[key].worked = not failed
-        return self.add(failure(self.calls[key], text(output), exit_code)) if failed else []
+        call = self.calls[key]
+        call.worked = not failed
+        if call.command and (remote := remote_in_output(call.command, output)):
+            self.remotes[call.project] = remote
+        return self.add(failure(call, text(output), exit_code)) if failed else []
 
     def shown(self, words: str) -> None:
         """Text that the agent was given. After our notes or brief, what it says may be their echo."""
@@ -128,6 +133,8 @@ class Conversation(Struct):
         """Settles what the end of the log tells, and returns the late observations."""
         for observation in self.branches.abandoned():
             observation.withdrawn = True
+        for observation in self.said if self.remotes else ():
+            observation.remote = observation.remote or self.remotes.get(observation.project)
         prompts = Counter(said.session for said in self.said if said.source == "prompt" and not said.injected)
         for observation in self.maybe_scripted:
             observation.injected |= prompts[observation.session] <= 1

@@ -45,7 +45,9 @@ def _parse(line: bytes | str) -> object:
 
 def parse_document(document: str) -> tuple[list[object], tuple[int, str] | None]:
     """The values of a text in which each may span lines, up to any damage, and the damage's line and cause."""
-    decoder, visible, end = json.JSONDecoder(), re.compile(r"[^\s\0]"), 0
+    decoder = json.JSONDecoder()
+    visible = re.compile(r"[^\s\0]")
+    end = 0
     values: list[object] = []
     while start := visible.search(document, end):
         try:

@@ -38,5 +38,6 @@ def _unwrapped(words: list[str]) -> tuple[str, ...]:
     if words:
         words[0] = words[0].rpartition("/")[2]
     while len(words) > 1 and words[0] == "git" and words[1].startswith("-"):
-        del words[1 : 3 if words[1] in GIT_OPTIONS_WITH_VALUE else 2]
+        if words.pop(1) in GIT_OPTIONS_WITH_VALUE and len(words) > 1:
+            del words[1]
     return tuple(words)

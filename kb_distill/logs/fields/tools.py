@@ -9,10 +9,10 @@ from kb_distill.records.observations import Observation
 
 SHELLS = {"bash", "shell", "shell_command", "exec_command", "local_shell", "container.exec", "powershell"}
 # What an agent writes with these is a plan, or a prompt for another agent.
-ORCHESTRATION = {
-    *("Task", "Agent", "SendMessage", "TaskCreate", "TaskUpdate", "TeamCreate", "CronCreate"),
-    *("spawn_agent", "send_input", "send_message", "followup_task", "update_plan"),
-}
+ORCHESTRATION = frozenset(
+    """Task Agent SendMessage TaskCreate TaskUpdate TeamCreate CronCreate
+    spawn_agent send_input send_message followup_task update_plan""".split()
+)
 PATH_KEYS = ("filepath", "notebookpath", "path", "relativepath")
 WRITTEN_KEYS = ("title", "subject", "summary", "text", "body", "message", "comment", "description", "content")
 TARGET_KEYS = ("pattern", "query", "url", "skill")
@@ -27,7 +27,8 @@ def tool_call(tool: object, given: object, ref: object = None) -> list[Observati
     if not (called := tool_name(text(tool))):
         return []
     given = embedded(given)
-    arguments, command = fold(given), None
+    arguments = fold(given)
+    command = None
     if called == "Bash":
         content = shell_line(first(arguments, ("command", "cmd")))
         command = content or None
@@ -36,7 +37,7 @@ def tool_call(tool: object, given: object, ref: object = None) -> list[Observati
         content = "\n".join(re.findall(r"^\*\*\* (?:Add|Update|Delete) File: (.+)", patch, re.MULTILINE))
     else:
         content = "" if called in ORCHESTRATION else _account(arguments)
-    return [Observation("tool", content, name(ref), tool=called, command=command)]
+    return [Observation("tool", content, ref=name(ref), tool=called, command=command)]
 
 
 def shell_line(command: object) -> str:

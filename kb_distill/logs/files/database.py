@@ -42,16 +42,20 @@ def _read(database: sqlite3.Connection, cursor: Cursor, fields: Mapping[str, str
     if "observations" not in present:
         raise NotReadableError("it is a database with no table of observations")
     tables = [table for table in TABLES if table in present]
-    chunk, line, after = Chunk(), cursor.line, cursor.offset if cursor.midway else -1
+    chunk = Chunk()
+    line = cursor.line
+    after = cursor.offset if cursor.midway else -1
     for index, table in list(enumerate(tables))[cursor.table :]:
         rows = _select(database, f"{table} WHERE rowid > {after} ORDER BY rowid LIMIT {CHUNK_RECORDS}")
         if table == "user_prompts":
             projects = projects_by_session(_select(database, "sdk_sessions") if "sdk_sessions" in present else [])
             rows = [as_prompt(row, projects) for row in rows]
         chunk.add_rows(enumerate(rows, line + 1), State(), fields)
-        line, after = line + len(rows), -1
+        line += len(rows)
+        after = -1
         if len(rows) == CHUNK_RECORDS:
-            chunk.cursor, chunk.more = Cursor(rows[-1]["_rowid"], line, index, midway=True), True
+            chunk.cursor = Cursor(offset=rows[-1]["_rowid"], line=line, table=index, midway=True)
+            chunk.more = True
             break
     return chunk
 

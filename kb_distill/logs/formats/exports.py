@@ -4,10 +4,7 @@ from collections.abc import Iterable, Iterator
 
 from kb_distill.logs.fields.values import Record, first, fold, name, objects
 
-TABLES = (
-    *("observations", "summaries", "prompts", "entities"),
-    *("results", "memories", "entries", "records", "learnings", "lessons"),
-)
+TABLES = tuple("observations summaries prompts entities results memories entries records learnings lessons".split())
 BESIDE_TABLES = ("relations", "count", "next", "previous")  # a graph's edges, and an API's paging
 SESSION_KEYS = ("contentsessionid", "claudesessionid")
 

@@ -18,14 +18,17 @@ USUAL_NAMES = {
     "private": ("private", "isprivate"),
 }
 WHOLE_TEXTS = ("content", "text")
-# Text that is split over fields, in reading order, with the words that tie a field to the ones before it.
-PARTS = {
-    **dict.fromkeys(("summary", "pattern", "problem", "errormessage", "finding", "decision", "description"), ""),
-    **dict.fromkeys(("lesson", "learning", "insight", "note", "detail", "details"), ""),
+# Text that is split over fields, in reading order.
+PARTS = """summary pattern problem errormessage finding decision description lesson learning insight note detail details
+    rationale cause rootcause resolution solution fix recommendation""".split()
+# The words that tie a field to the ones before it.
+LABELS = {
     "rationale": "Why: ",
-    **dict.fromkeys(("cause", "rootcause"), "Cause: "),
-    **dict.fromkeys(("resolution", "solution", "fix"), "Fix: "),
-    "recommendation": "",
+    "cause": "Cause: ",
+    "rootcause": "Cause: ",
+    "resolution": "Fix: ",
+    "solution": "Fix: ",
+    "fix": "Fix: ",
 }
 ROLES = {"user": "prompt", "human": "prompt", "assistant": "turn", "tool": "tool"}
 
@@ -53,7 +56,7 @@ def read(record: Record, format: str = "homemade") -> list[Observation] | None:
     ours = record | {field: first(record, names) for field, names in USUAL_NAMES.items()}
     ours["content"] = prose(first(record, WHOLE_TEXTS)) or _joined(record)
     if not ours["content"] and not text(record.get("tool")):
-        return [] if any(record.get(key, 0) in ("", None) for key in WHOLE_TEXTS) else None
+        return [] if any(record[key] in ("", None) for key in WHOLE_TEXTS if key in record) else None
     if "version" in record and record.keys().isdisjoint(WHOLE_TEXTS) and not (ours["id"] or ours["ts"]):
         return None  # a package's or plugin's manifest has a name and a description too
     role = text(record.get("role")).lower()
@@ -65,7 +68,7 @@ def read(record: Record, format: str = "homemade") -> list[Observation] | None:
 
 
 def _joined(record: Record) -> str:
-    parts = [(label, words) for key, label in PARTS.items() if key in record and (words := prose(record[key]))]
+    parts = [(LABELS.get(key, ""), words) for key in PARTS if key in record and (words := prose(record[key]))]
     title = text(first(record, USUAL_NAMES["topic"]))
     if parts and parts[0][0] and " " in title:  # a reason or a fix needs what it is for, unless that is only a slug
         parts.insert(0, ("", title))
