@@ -13,7 +13,7 @@ from kb_distill.errors import KbError
 from kb_distill.filters.cuts import Filters
 from kb_distill.intake.judging import Judgement, collect, submit_to_models
 from kb_distill.intake.pending import changed_logs
-from kb_distill.intake.revisions import new_or_changed
+from kb_distill.intake.revisions import follow_erasures, new_or_changed
 from kb_distill.intake.storing import store
 from kb_distill.intake.workers import ahead, open_executor
 from kb_distill.ledger.database import get_meta, set_meta, transaction
@@ -45,6 +45,7 @@ class Step(NamedTuple):
     position: Position
     judged: list[Judged]
     judgements: list[Future[Judgement]]
+    present: set[str] | None = None
 
 
 def load_chunk(
@@ -77,6 +78,8 @@ class Intake:
             judged = collect(self.workspace, step.judged, step.judgements)
             with transaction(self.db):
                 self.tally.add(store(self.workspace, judged, self.projects))
+                if step.present is not None:
+                    follow_erasures(self.db, step.log.name, step.present)
                 load.store_position(self.db, step.log, step.signature, step.position)
             self.workspace.progress.advance(len(step.judged))
 
@@ -113,7 +116,8 @@ class Intake:
             load.note_turned_private(self.db, judged)
             judged = new_or_changed(self.db, judged)
             finished = signature if not (chunk.more or unknown) else None
-            yield Step(log, finished, kept, judged, submit_to_models(self.executor, judged, self.settings))
+            judgements = submit_to_models(self.executor, judged, self.settings)
+            yield Step(log, finished, kept, judged, judgements, chunk.present)
             if not chunk.more:
                 break
         if unknown and not trouble:

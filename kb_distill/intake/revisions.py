@@ -53,7 +53,7 @@ def follow_rows(db: Ledger, judged: list[Judged]) -> tuple[list[Judged], dict[in
         if row.revised_at < latest_at:
             dropped.add(row.id)
             continue
-        logs.save_revision(db, row_key(row), row.id, row.revised_at)
+        logs.save_revision(db, row_key(row), row.id, row.revised_at, row.file)
         if latest_id != row.id:
             outdated[latest_id] = row.id
         if row.withdrawn:  # the row is deleted, so its text is not stored
@@ -61,6 +61,15 @@ def follow_rows(db: Ledger, judged: list[Judged]) -> tuple[list[Judged], dict[in
             outdated[row.id] = row.id
     dropped |= outdated.keys()
     return [item for item in judged if item.observation.id not in dropped], outdated
+
+
+def follow_erasures(db: Ledger, path: str, present: set[str]) -> None:
+    """Withdraws the rows that a database no longer has. If several are gone and none is left, it is a new database."""
+    rows = [row for row in observations.by_id(db, logs.rows_from(db, path)) if not row.withdrawn]
+    erased = {row.id for row in rows if row.ref not in present}
+    if len(erased) == 1 or 0 < len(erased) < len(rows):
+        hand_over(db, dict.fromkeys(erased))
+        withdraw(db, erased)
 
 
 def withdraw(db: Ledger, ids: set[int]) -> None:

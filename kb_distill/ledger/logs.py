@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 
 from kb_distill.ledger.database import Ledger
+from kb_distill.text.keys import digest
 
 
 def signatures(db: Ledger) -> dict[str, str | None]:
@@ -28,8 +29,13 @@ def latest_revision(db: Ledger, key: int) -> tuple[int, float] | None:
     return (row[0], row[1]) if row else None
 
 
-def save_revision(db: Ledger, key: int, observation: int, revised_at: float) -> None:
-    db.execute("REPLACE INTO revisions VALUES (?, ?, ?)", (key, observation, revised_at))
+def save_revision(db: Ledger, key: int, observation: int, revised_at: float, path: str) -> None:
+    db.execute("REPLACE INTO revisions VALUES (?, ?, ?, ?)", (key, observation, revised_at, digest(path)))
+
+
+def rows_from(db: Ledger, path: str) -> set[int]:
+    """The observations that are the latest versions of a log's rows."""
+    return {id_ for (id_,) in db.execute("SELECT observation FROM revisions WHERE log = ?", (digest(path),))}
 
 
 def note_lost_evidence(db: Ledger, claim_ids: Iterable[str]) -> None:

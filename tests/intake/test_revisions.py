@@ -159,6 +159,22 @@ def test_a_claim_follows_its_engram_row(kb):
     assert (kb.texts(), excerpts(kb)) == ([], [])
 
 
+def test_a_row_erased_from_engrams_database_is_withdrawn_but_a_fresh_start_is_not(kb):
+    with closing(sqlite3.connect(kb.folder / "engram.db", isolation_level=None)) as db:
+        db.execute("CREATE TABLE observations (sync_id, title, content, created_at)")
+        db.executemany(
+            "INSERT INTO observations VALUES ('obs-' || ?, 'Rule', ?, '2026-03-01')", enumerate([CENTS, EXIF, FRIDAY])
+        )
+        for erased, left in [
+            ("0", [CENTS, EXIF, FRIDAY]),
+            ("sync_id = 'obs-1'", [CENTS, FRIDAY]),
+            ("1", [CENTS, FRIDAY]),
+        ]:
+            db.execute(f"DELETE FROM observations WHERE {erased}")
+            kb("run", kb.folder / "engram.db")
+            assert kb.texts() == left
+
+
 def test_engrams_personal_scope_holds_everywhere(kb):
     kb.run(engram(FRIDAY, 1, scope="personal"))
     assert kb.claim("Fridays")["scope"] == "everywhere"

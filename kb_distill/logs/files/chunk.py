@@ -40,6 +40,7 @@ class Chunk(Struct):
     unknown_keys: list[str] = []
     new_kinds: set[str] = set()  # of line in a known agent's log, which were passed over
     passed_over: int = 0  # such lines since the last observation
+    present: set[str] | None = None  # at the end of Engram's database: the ids of all its rows
     cursor: Cursor = field(default_factory=Cursor)
     more: bool = False
 

@@ -56,7 +56,10 @@ def _read(database: sqlite3.Connection, cursor: Cursor, fields: Mapping[str, str
         if len(rows) == CHUNK_RECORDS:
             chunk.cursor = Cursor(offset=rows[-1]["_rowid"], line=line, table=index, midway=True)
             chunk.more = True
-            break
+            return chunk
+    if database.execute("SELECT 1 FROM pragma_table_info('observations') WHERE name = 'sync_id'").fetchone():
+        rows_left = database.execute("SELECT coalesce(nullif(sync_id, ''), rowid) FROM observations")
+        chunk.present = {str(ref) for (ref,) in rows_left}
     return chunk
 
 

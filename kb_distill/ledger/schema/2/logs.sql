@@ -12,8 +12,10 @@ CREATE INDEX sightings_by_session ON sightings (key, session);
 CREATE INDEX sightings_by_time ON sightings (key, ts);
 CREATE INDEX sightings_in_forks ON sightings (key, parent) WHERE parent IS NOT NULL;
 
--- The latest version of each row, for the logs whose rows change in place.
-CREATE TABLE revisions (key INTEGER PRIMARY KEY, observation INTEGER NOT NULL, revised_at REAL NOT NULL);
+-- The latest version of each row, for the logs whose rows change in place. `log` is a hash of the log's path.
+CREATE TABLE revisions (
+    key INTEGER PRIMARY KEY, observation INTEGER NOT NULL, revised_at REAL NOT NULL, log INTEGER NOT NULL
+);
 
 -- What reading has left for the holder of the writer's lock.
 CREATE TABLE lost_evidence (claim TEXT PRIMARY KEY) WITHOUT ROWID;
