@@ -24,6 +24,7 @@ PRIVATE = re.compile(
     r"(?is)(?!(?<=`)<private>`|<private>[\"']? (?:tag|element|marker|block|span|section)s?\b(?![^<]{0,2000}</private>))"
     r"<private>.*?(?:</private>|\Z)"
 )
+OUR_ID = r"\^?(?:[cnd]-[0-9a-f]{10}|o-[0-9a-f]{16})"  # it looks random, and may follow any word in a note
 
 
 def secrets_in(text: str) -> list[Span]:
@@ -31,7 +32,7 @@ def secrets_in(text: str) -> list[Span]:
     spans = [*by_shape(text), *by_place(text, lower)]
     for name in names_in(text, lower):
         spans += _by_name(text, name)
-    return [(start, end) for start, end in spans if start < end]
+    return [(start, end) for start, end in spans if start < end and not re.fullmatch(OUR_ID, text[start:end])]
 
 
 def _by_name(text: str, name: Name) -> list[Span]:
