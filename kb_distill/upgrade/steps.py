@@ -3,6 +3,7 @@
 from kb_distill.ledger.database import UPGRADING, set_meta, transaction
 from kb_distill.upgrade.excerpts import store_excerpts
 from kb_distill.upgrade.logs import index_observations, recognise_projects
+from kb_distill.upgrade.merges import check_again
 from kb_distill.upgrade.secrets import redact_again
 from kb_distill.workspace import Workspace
 
@@ -14,4 +15,5 @@ def upgrade(workspace: Workspace) -> None:
         index_observations(workspace)
         recognise_projects(workspace)
         store_excerpts(workspace)
+        check_again(workspace)
         set_meta(workspace.db, UPGRADING, False)
