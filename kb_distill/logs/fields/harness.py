@@ -33,8 +33,10 @@ JOB_OPENINGS = (
 )
 IDE_CONTEXT, IDE_REQUEST = ("# Context from my IDE setup", "# Files mentioned by the user"), "## My request for Codex:"
 
-_span = re.compile(rf"<({SPAN_TAGS})(?:\s[^<>]*)?>")
-_any_span = re.compile(rf"<({SPAN_TAGS}|{PLUGIN_TAGS})(?:\s[^<>]*)?>")
+# Compiled on first use: most prompts hold no tag, and a hook should not wait.
+HARNESS_SPAN = rf"<({SPAN_TAGS})(?:\s[^<>]*)?>"
+ANY_SPAN = rf"<({SPAN_TAGS}|{PLUGIN_TAGS})(?:\s[^<>]*)?>"
+
 _job = re.compile(rf"<(?:{JOB_TAGS})[\s>]|{JOB_OPENINGS}")
 _message = re.compile(rf"<(?:{SPAN_TAGS}|{MESSAGE_TAGS})[\s>]|{MESSAGE_OPENINGS}")
 
@@ -51,24 +53,24 @@ def is_job(text: str) -> bool:
 
 def strip_injected(text: str) -> str:
     """The text without what a harness or any plugin added, and without the sentences that cite a memory."""
-    return _stripped(text, _any_span)
+    return _stripped(text, ANY_SPAN)
 
 
 def strip_harness(text: str) -> str:
     """The text without the spans of the agent's own harness: what a reader makes its observation of."""
-    return _stripped(text, _span)
+    return _stripped(text, HARNESS_SPAN)
 
 
-def _stripped(text: str, span: re.Pattern[str]) -> str:
+def _stripped(text: str, span: str) -> str:
     rest = _without_spans(text, span) if "<" in text else text
     return rest.partition(IDE_REQUEST)[2].strip() if rest.startswith(IDE_CONTEXT) else rest
 
 
-def _without_spans(text: str, span: re.Pattern[str]) -> str:
+def _without_spans(text: str, span: str) -> str:
     """A tag that is never closed is only a mention, and stays."""
     kept, position = [], 0
     unclosed = set()  # searching again for each of many open tags would take quadratic time
-    for opening in span.finditer(text):
+    for opening in re.finditer(span, text):
         closing = f"</{opening[1]}>"
         if opening.start() < position or closing in unclosed:
             continue
