@@ -1,75 +1,84 @@
 """The brief that an agent starts its session with. It runs as a hook, so it loads no model and no template."""
 
-import re
-from itertools import zip_longest
+from pathlib import Path
 
+from kb_distill import nights
+from kb_distill.agent.lines import PREAMBLE, Lines, newer_first, wrapped
 from kb_distill.agent.scope import current_project
-from kb_distill.ledger import notes, search
+from kb_distill.agent.worth import by_worth
+from kb_distill.claims import checkouts
+from kb_distill.claims.rulebook import Rulebook
+from kb_distill.ledger import briefing, notes
 from kb_distill.ledger.database import Ledger
+from kb_distill.logs.directories import is_path
 from kb_distill.records.claims import Claim
 from kb_distill.text.markdown import escaped
+from kb_distill.workspace import Workspace
 
 DEFAULT_BUDGET = 4_000  # characters
-OPENING, CLOSING = "<kb-distill-context>", "</kb-distill-context>"  # the readers drop what lies between
-PREAMBLE = "Reference notes from earlier sessions."
-SECTIONS = {
-    "Preferences": ["preference"],
-    "Decisions": ["decision", "workflow"],
-    "Recent lessons": ["lesson", "discovery"],
-}
-GOALS = "Current goals"
-GOAL = r"(?i)\b(?:goal|our aim|we aim|objective|priority|milestone|working towards?|focus(?:ing)? (?:is|on))\b"
-MAP_SHARE = 0.15  # of the budget
 SHORTEST_LINE = 25
+SPARE_CANDIDATES = 300  # beyond what could fit, for the finer ranking and for what the rules files already say
+MOST_SUBJECTS = 12
 
 
-def brief(db: Ledger, named_project: str | None, budget: int) -> str:
+def brief(workspace: Workspace, named_project: str | None, budget: int, with_trouble: bool = True) -> str:
     """Never longer than the budget, and empty if there is nothing to say."""
+    db = workspace.db
     project = current_project(db, named_project)
-    reachable = [
-        n for n in notes.listing(db) if n.claims and not n.archived and (not project or n.project in (project, None))
-    ]
-    total = sum(note.claims for note in reachable)
-    room = budget - len(f"{OPENING}\n{PREAMBLE}\n\n{_more(total, len(reachable))}\n{CLOSING}\n")
-    if not total or room < 0:
+    candidates = briefing.likeliest(db, project, min(budget // SHORTEST_LINE, 10_000) + SPARE_CANDIDATES)
+    trouble = nights.trouble(workspace.settings, workspace.clock()) if with_trouble else None
+    if not candidates and not trouble:
         return ""
-    subjects = _subjects(
-        [note.title for note in sorted(reachable, key=lambda note: -note.claims)[:50]], int(room * MAP_SHARE)
-    )
-    sections = _filled(db, project, room - len(subjects))
-    body = "".join(f"\n## {title}\n{''.join(lines)}" for title, lines in sections.items() if lines)
-    more = _more(total - sum(map(len, sections.values())), len(reachable))
-    return f"{OPENING}\n{PREAMBLE}\n{body}\n{more}{subjects}\n{CLOSING}\n"
+    head = f"{PREAMBLE}\n{trouble}\n" if trouble else f"{PREAMBLE}\n"
+    total = briefing.count(db, project)
+    room = budget - len(wrapped(head + _more(total)))
+    if room < 0:
+        return ""
+    if rulebook := rulebook_at(db, project, named_project):
+        candidates = [claim for claim in candidates if not rulebook.says(claim)]
+    shown = _filled(db, project, candidates, room)
+    body = "".join(shown.values())
+    shown_notes = {claim.note for claim in candidates if claim.id in shown}
+    subjects = _other_subjects(db, project, shown_notes, room - len(body))
+    return wrapped(head + body + _more(total - len(shown)) + subjects)
 
 
-def _more(claims: int, notes: int) -> str:
-    return f"Use `kb-distill recall QUERY` to search. Notes: {notes}. Claims not shown here: {max(claims, 0)}."
+def rulebook_at(db: Ledger, project: str | None, named_project: str | None) -> Rulebook | None:
+    """That of the checkout which the agent works in, since a worktree's or a branch's may differ."""
+    if not project:
+        return None
+    if named_project and not is_path(named_project) and current_project(db) != project:
+        folders = checkouts.present(checkouts.roots(db).get(project, []))
+    else:
+        start = Path(named_project) if named_project and is_path(named_project) else Path.cwd()
+        folders = checkouts.around(start)
+    return Rulebook(db, project, folders[0]) if folders else None
 
 
-def _subjects(titles: list[str], room: int) -> str:
+def _filled(db: Ledger, project: str | None, candidates: list[Claim], room: int) -> dict[str, str]:
+    """The lines that fit, by their claim's id."""
+    ranked = newer_first(db, by_worth(db, candidates), {})
+    lines, shown = Lines(db, project, ranked), dict[str, str]()
+    for claim in ranked:
+        if len(claim.text) < room and len(line := lines.line(claim)) <= room:
+            shown[claim.id] = line
+            room -= len(line)
+    return shown
+
+
+def _more(claims: int) -> str:
+    return f"Search with `kb-distill recall QUERY`. Claims not shown here: {claims}.\n"
+
+
+def _other_subjects(db: Ledger, project: str | None, shown_notes: set[str | None], room: int) -> str:
+    """The room that no claim fits in names the largest notes of which nothing is shown."""
+    others = [note for note in notes.listing(db) if note.claims and not note.archived and note.id not in shown_notes]
+    here = sorted((note for note in others if not project or note.project == project), key=lambda note: -note.claims)
+    titles: list[str] = []
     line = ""
-    for title in dict.fromkeys(map(escaped, titles)):
-        longer = f"{line}; {title}" if line else f"\nSubjects: {title}"
-        line = longer if len(longer) <= room else line
+    for title in dict.fromkeys(escaped(note.title) for note in here[:MOST_SUBJECTS]):
+        longer = f"Other subjects: {'; '.join([*titles, title])}\n"
+        if len(longer) <= room:
+            titles.append(title)
+            line = longer
     return line
-
-
-def _filled(db: Ledger, project: str | None, room: int) -> dict[str, list[str]]:
-    """The sections take turns, so that none crowds out the others."""
-    most = min(room // SHORTEST_LINE, 10_000)
-    ranked = [
-        [(title, claim) for claim in search.latest(db, project, kinds, most)] for title, kinds in SECTIONS.items()
-    ]
-    sections: dict[str, list[str]] = {title: [] for title in ("Preferences", "Decisions", GOALS, "Recent lessons")}
-    for title, claim in (entry for turn in zip_longest(*ranked) for entry in turn if entry):
-        if len(claim.text) < room:
-            section, line = GOALS if re.search(GOAL, claim.text) else title, _line(claim, project)
-            if (cost := len(line) + (0 if sections[section] else len(section) + 5)) <= room:
-                sections[section].append(line)
-                room -= cost
-    return sections
-
-
-def _line(claim: Claim, project: str | None) -> str:
-    where = f" ({claim.project})" if claim.project and not project else ""
-    return f"- {escaped(claim.text + where).replace('kb-distill-context', 'kb-distill context')}\n"

@@ -10,7 +10,8 @@ from mcp.types import ToolAnnotations
 
 from kb_distill import __version__
 from kb_distill.agent import lessons
-from kb_distill.agent.brief import CLOSING, DEFAULT_BUDGET, OPENING, brief
+from kb_distill.agent.brief import DEFAULT_BUDGET, brief
+from kb_distill.agent.lines import CLOSING, OPENING
 from kb_distill.agent.recall import Query, recall
 from kb_distill.agent.scope import current_project
 from kb_distill.claims.lookup import find_claim, find_note
@@ -43,7 +44,7 @@ def make_server(settings: Settings) -> MCPServer:
     def load_memory(project: str | None = None, budget: int = DEFAULT_BUDGET) -> str:
         """The standing preferences, decisions and recent lessons of a project (by default, the working directory's)."""
         with opened() as workspace:
-            return brief(workspace.db, project, budget) or "There are no notes for this project yet."
+            return brief(workspace, project, budget) or "There are no notes for this project yet."
 
     @server.tool(annotations=READ_ONLY)
     def recall_knowledge(

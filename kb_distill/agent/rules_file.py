@@ -2,10 +2,9 @@
 
 from pathlib import Path
 
+from kb_distill.claims.rulebook import BEGIN, END
 from kb_distill.errors import KbError
 from kb_distill.vault.files import replace_text
-
-BEGIN, END = "<!-- kb-distill:begin -->", "<!-- kb-distill:end -->"
 
 
 def update_block(path: Path, brief: str) -> None:
@@ -16,9 +15,11 @@ def update_block(path: Path, brief: str) -> None:
         raise KbError(f"Left {path} alone: it is not UTF-8 text.") from None
     newline = "\r\n" if "\r\n" in old else "\n"
     block = f"{BEGIN}\n{brief.replace('kb-distill:', 'kb-distill ')}{END}".replace("\n", newline)
-    if BEGIN not in old and END not in old:
-        gap = newline * (2 - old.endswith("\n")) if old else ""
-        new = f"{old}{gap}{block}{newline}"
+    if not old:
+        new = f"{block}{newline}"
+    elif BEGIN not in old and END not in old:
+        line_end = "" if old.endswith("\n") else newline
+        new = f"{old}{line_end}{newline}{block}{newline}"
     elif old.count(BEGIN) == old.count(END) == 1 and old.index(BEGIN) < old.index(END):
         new = old[: old.index(BEGIN)] + block + old[old.index(END) + len(END) :]
     else:

@@ -49,7 +49,7 @@ def context(out: str | None, project: str | None, budget: int | None, rules: Pat
     if not rules and not has_ledger(settings):
         return  # a hook installed before the first run
     with open_current(settings) as workspace:
-        text = brief(workspace.db, project, DEFAULT_BUDGET if budget is None else budget)
+        text = brief(workspace, project, DEFAULT_BUDGET if budget is None else budget, with_trouble=not rules)
     for problem in workspace.problems:
         warn(problem)
     if rules:

@@ -2,18 +2,19 @@
 
 from collections.abc import Sequence
 
-from kb_distill.ledger.claims import COLUMNS, from_row
 from kb_distill.ledger.database import AMONG, Ledger, listed, unless_busy
-from kb_distill.records.claims import Claim
 
 OPEN = "(c.note IS NULL OR c.note NOT IN (SELECT id FROM notes WHERE archived))"
-BRIEF_ORDER = "pinned DESC, c.project IS NULL, ts DESC, id"
 Wording = tuple[str, str, bytes | None]  # a claim's id, a text of it, and that text's vector
 
 
 def _scope(project: str | None) -> tuple[str, list[str]]:
     """A project's claims and those of no project, or else all."""
-    return (f"{OPEN} AND (c.project = ? OR c.project IS NULL)", [project]) if project else (OPEN, [])
+    return (
+        (f"{OPEN} AND (c.project = ? OR c.project IS NULL OR c.scope = 'everywhere')", [project])
+        if project
+        else (OPEN, [])
+    )
 
 
 def wordings(db: Ledger, statuses: Sequence[str], project: str | None) -> list[Wording]:
@@ -28,16 +29,6 @@ def wordings(db: Ledger, statuses: Sequence[str], project: str | None) -> list[W
         """,
         [listed(statuses), *values],
     ).fetchall()
-
-
-def latest(db: Ledger, project: str | None, kinds: Sequence[str], most: int) -> list[Claim]:
-    """Active claims: the user's own first, then the project's own, then the newest."""
-    scope, values = _scope(project)
-    where = f"c.status = 'active' AND c.kind {AMONG} AND {scope} ORDER BY {BRIEF_ORDER} LIMIT ?"
-    return [
-        from_row(row)
-        for row in db.execute(f"SELECT {COLUMNS} FROM claims c WHERE {where}", [listed(kinds), *values, most])
-    ]
 
 
 def count_recalls(db: Ledger, ids: list[str]) -> None:
