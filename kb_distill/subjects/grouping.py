@@ -15,7 +15,7 @@ LEAST_SPLIT = 2
 NEARBY = 150  # claims already in notes that are reconsidered, besides one for each new one
 RELATED, LEAST_RELATED = 0.7, 0.2  # a share of the cosine that one note takes, and a cosine
 MOST_RELATED = 3
-STRANGER = 0.35  # below this plain cosine, the pairs that we read shared a word at most, and no subject
+STRANGER = 0.4  # a plain cosine; the pairs below it that we read mostly shared a word, but no subject
 
 
 class Group(NamedTuple):

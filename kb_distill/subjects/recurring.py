@@ -5,6 +5,7 @@ Each step is dearer than the last and sees less: shared words, then vectors, the
 
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
+from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
@@ -24,6 +25,9 @@ LEAST_OVERLAP = 0.4  # the Dice coefficient of two requests' words
 SAME_WITH_ITS_VERB, SAME_IN_OTHER_WORDS = 0.67, 0.77  # cosines
 NEIGHBOURHOOD = 0.6
 PER_WORD, FULL_REQUEST = 0.04, 6  # the middle of a cluster is often a fragment, so a few more words are worth a little
+
+# A log of thousands of like prompts must not take quadratic time. What these leave out is found when it is said again.
+MOST_PARTNERS, MOST_SEEDS, MOST_NEIGHBOURS = 40, 60, 25
 
 Embed = Callable[[Sequence[str]], Floats]
 
@@ -58,11 +62,13 @@ class WordIndex:
         self.sizes = np.array([len(words) for words in word_sets])
 
     def overlapping(self, words: frozenset[str]) -> list[int]:
+        """The closest first."""
         if not (hits := [self.rows[word] for word in words if word in self.rows]):
             return []
         shared = np.bincount(np.concatenate(hits), minlength=len(self.sizes))
         dice = 2 * shared / (self.sizes + len(words))
-        return [int(row) for row in np.flatnonzero(dice >= LEAST_OVERLAP)]
+        rows = np.flatnonzero(dice >= LEAST_OVERLAP)
+        return [int(row) for row in rows[np.argsort(-dice[rows], kind="stable")][:MOST_PARTNERS]]
 
 
 def asks_the_same(one: str, other: str, cosine: float) -> bool:
@@ -90,12 +96,9 @@ class Search:
         self.vectors = dict(zip(rows, embed([said[row].gist for row in rows]), strict=True)) if rows else {}
 
     def routines(self) -> Iterator[Routine]:
-        # An earlier request may be the one that the others resemble, so a new one's partners are tried too.
-        tried = {partner for row in self.hopeful for partner in self._same_as(row)}
-        seeds = {row for row in tried if self._habit(row, self._same_as(row))}
-        if not seeds:
+        if not (seeds := list(islice(self._seeds(), MOST_SEEDS))):
             return
-        typical = self._typical(seeds)
+        typical = self._typical(_clusters(self.said, self.vectors, seeds))
         members = defaultdict(list)
         for row in sorted({row for each in typical for row in self._same_as(each)}):
             fitting = [each for each in typical if row in self._same_as(each)]
@@ -104,19 +107,29 @@ class Search:
             if habit := self._habit(row, members[row]):
                 yield Routine(self.said[row].requests[-1], habit)
 
-    def _typical(self, seeds: set[int]) -> list[int]:
-        """The seed at the middle of each cluster, unless a larger cluster's asks the same."""
+    def _seeds(self) -> Iterator[int]:
+        """A new request's partners are tried too, since an earlier one may be what the others resemble."""
+        covered: set[int] = set()
+        for row in self.hopeful:
+            if row not in covered and (seed := next(filter(self._recurs, self._same_as(row)), None)) is not None:
+                covered.update(self._same_as(seed))
+                yield seed
+
+    def _typical(self, clusters: list[list[int]]) -> list[int]:
+        """The request at the middle of each cluster, unless a larger cluster's asks the same."""
         typical: list[int] = []
-        for cluster in _clusters(self.said, self.vectors, sorted(seeds)):
+        for cluster in clusters:
             centre = unit(np.sum([self.vectors[row] for row in cluster], axis=0))
             worth = {
                 row: float(self.vectors[row] @ centre) + PER_WORD * min(len(self.said[row].gist.split()), FULL_REQUEST)
-                for row in sorted(seeds.intersection(cluster))
+                for row in cluster
                 if not any(self.vectors[row] @ self.vectors[each] >= SAME_IN_OTHER_WORDS for each in typical)
             }
-            if worth:
-                typical.append(max(worth, key=worth.__getitem__))
+            typical += islice(filter(self._recurs, sorted(worth, key=worth.__getitem__, reverse=True)), 1)
         return typical
+
+    def _recurs(self, row: int) -> bool:
+        return bool(self._habit(row, self._same_as(row)))
 
     def _overlapping(self, row: int) -> list[int]:
         return self.index.overlapping(self.said[row].words)
@@ -145,8 +158,9 @@ def _clusters(said: list[Wording], vectors: dict[int, Floats], seeds: list[int])
     from sklearn.neighbors import NearestNeighbors  # type: ignore[import-untyped]
 
     rows = list(vectors)
-    search = NearestNeighbors(radius=1 - NEIGHBOURHOOD, metric="cosine").fit([vectors[row] for row in rows])
-    near = np.concatenate(search.radius_neighbors([vectors[row] for row in seeds], return_distance=False))
+    search = NearestNeighbors(n_neighbors=min(MOST_NEIGHBOURS, len(rows)), metric="cosine")
+    distances, nearest = search.fit(list(vectors.values())).kneighbors([vectors[row] for row in seeds])
+    near = nearest[distances <= 1 - NEIGHBOURHOOD]
     # A wording weighs as often as it was said, up to the size that makes a cluster by itself.
     points = [rows[n] for n in np.unique(near) for _ in said[rows[n]].requests[:LEAST_CONVERSATIONS]]
     labels = HDBSCAN(

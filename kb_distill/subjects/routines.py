@@ -37,25 +37,25 @@ def note_routines(workspace: Workspace) -> None:
 
 
 def _support_known(workspace: Workspace, new: list[Wording]) -> None:
+    """Each request joins the nearest routine that asks the same."""
     typical = routines.typical_requests(workspace.db)
     known = list(claims.by_id(workspace.db, typical).values())
     index = WordIndex([frozenset(words_of(typical[claim.id])) for claim in known])
-    pairs = [(wording, known[row]) for wording in new for row in index.overlapping(wording.words)]
-    if not pairs:
+    if not (hopeful := [(wording, rows) for wording in new if (rows := index.overlapping(wording.words))]):
         return
-    gists = [gist(typical[claim.id]).casefold() for _, claim in pairs]
-    cosines = (vectors_for(workspace, gists) * vectors_for(workspace, [w.gist for w, _ in pairs])).sum(axis=1)
+    asked = [gist(typical[claim.id]).casefold() for claim in known]
+    known_vectors = vectors_for(workspace, asked)
+    new_vectors = vectors_for(workspace, [wording.gist for wording, _ in hopeful])
     joining = defaultdict[str, list[Request]](list)
-    placed = set[int]()
-    for n in (-cosines).argsort(kind="stable"):
-        wording, claim = pairs[n]
-        if asks_the_same(wording.gist, gists[n], cosines[n]):
-            fitting = [r for r in wording.requests if r.id not in placed and _reaches(workspace, claim, r.project)]
-            placed.update(request.id for request in fitting)
-            joining[claim.id] += fitting
+    for (wording, rows), vector in zip(hopeful, new_vectors, strict=True):
+        loose = wording.requests
+        for cosine, row in sorted(zip(known_vectors[rows] @ vector, rows, strict=True), reverse=True):
+            fitting = [request for request in loose if _reaches(workspace, known[row], request.project)]
+            if fitting and asks_the_same(wording.gist, asked[row], cosine):
+                joining[known[row].id] += fitting
+                loose = [request for request in loose if not _reaches(workspace, known[row], request.project)]
     for claim_id, said_again in joining.items():
-        if said_again:
-            _add_evidence(workspace, _after_merges(workspace.db, claim_id), said_again)
+        _add_evidence(workspace, _after_merges(workspace.db, claim_id), said_again)
 
 
 def _reaches(workspace: Workspace, claim: Claim, project: str | None) -> bool:
@@ -89,6 +89,7 @@ def _find_new(workspace: Workspace, first_new: int) -> None:
         claim = _after_merges(workspace.db, stated.id) if stated else _new_claim(workspace, routine)
         _add_evidence(workspace, claim, routine.requests)
         routines.add(workspace.db, claim.id, typical.text, judged=claim.status == "active")
+    _support_known(workspace, wordings(routines.loose_requests(workspace.db, first_new - REMEMBERED)))
 
 
 def _stating(workspace: Workspace, routine: Routine, near: list[Claim]) -> Claim | None:
