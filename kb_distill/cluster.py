@@ -40,7 +40,8 @@ def _place(workspace: Workspace, project: str | None, titler: Titler) -> None:
     meanings = centred(np.array([member.meaning for member in members]))
     rows = nearby([member.claim.note for member in members], meanings)
     members = [members[row] for row in rows]
-    vectors = subject_vectors(meanings[rows], [_words(member) for member in members])
+    words = [_words(member) for member in members]
+    vectors = subject_vectors(meanings[rows], words)
     threshold = togetherness(vectors)
 
     fixed = workspace.held | {note.id for note in open_notes.values() if note.touched or note.titled_by != "model"}
@@ -51,7 +52,7 @@ def _place(workspace: Workspace, project: str | None, titler: Titler) -> None:
     homes = [None if member.claim.note == loose else member.claim.note for member in members]
     groups = regroup(homes, vectors, fixed, threshold)
     movable = {row for row, home in enumerate(homes) if home is None}
-    groups = without_strangers(groups, np.array([member.meaning for member in members]), movable)
+    groups = without_strangers(groups, np.array([member.meaning for member in members]), words, movable)
     if broad:
         groups = _with_lone_preferences(groups, members, broad.id, active)
         open_notes[broad.id] = broad

@@ -15,7 +15,7 @@ LEAST_SPLIT = 2
 NEARBY = 150  # claims already in notes that are reconsidered, besides one for each new one
 RELATED, LEAST_RELATED = 0.7, 0.2  # a share of the cosine that one note takes, and a cosine
 MOST_RELATED = 3
-STRANGER = 0.4  # a plain cosine; the pairs below it that we read mostly shared a word, but no subject
+STRANGER = 0.4  # a plain cosine; below it, one word in common was chance in the notes that we read
 
 
 class Group(NamedTuple):
@@ -71,14 +71,17 @@ def _split(vectors: Floats, rows: list[int], threshold: float) -> list[list[int]
     return [stays + strays, *(part for part in others if len(part) >= LEAST_SPLIT)]
 
 
-def without_strangers(groups: list[Group], meanings: Floats, movable: set[int]) -> list[Group]:
+def without_strangers(groups: list[Group], meanings: Floats, words: list[set[str]], movable: set[int]) -> list[Group]:
     """Linkage is relative, so in a sparse project it pairs up claims that merely have nobody else. They part again."""
     parted = []
     for group in groups:
         alike = meanings[group.rows] @ meanings[group.rows].T
         np.fill_diagonal(alike, 0)
         nearest = dict(zip(group.rows, alike.max(axis=1), strict=True))
-        strangers = [row for row in group.rows if row in movable and nearest[row] < STRANGER]
+        distant = [row for row in group.rows if row in movable and nearest[row] < STRANGER]
+        strangers = [
+            row for row in distant if all(len(words[row] & words[other]) < 2 for other in group.rows if other != row)
+        ]
         if staying := [row for row in group.rows if row not in strangers]:
             parted.append(Group(staying, group.note))
         parted += [Group([row]) for row in strangers]
