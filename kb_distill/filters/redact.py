@@ -25,6 +25,7 @@ PRIVATE = re.compile(
     r"<private>.*?(?:</private>|\Z)"
 )
 OUR_ID = r"\^?(?:[cnd]-[0-9a-f]{10}|o-[0-9a-f]{16})"  # it looks random, and may follow any word in a note
+PLAIN_ID = re.compile(r"(?:toolu_|call_)?[^\W_]+|[0-9a-f-]{36}")  # also the agents' calls, and UUIDs
 
 
 def secrets_in(text: str) -> list[Span]:
@@ -82,7 +83,7 @@ def redact_json(value: object, key: str = "") -> object:
 def clean(observation: Observation) -> None:
     """Leaves in an observation only what may be stored."""
     observation.project = observation.project and _redacted_name(observation.project)
-    if observation.ref and not observation.ref.isalnum():
+    if observation.ref and not PLAIN_ID.fullmatch(observation.ref):
         observation.ref = redact(observation.ref)
     if observation.private:
         blank(observation)
@@ -91,8 +92,20 @@ def clean(observation: Observation) -> None:
         observation.content = strip_injected(observation.content) or observation.content
     found: set[Fingerprint] = set()
     limit = MAX_TOOL_TEXT if observation.source == "tool" else MAX_PROSE
-    change_text(observation, lambda text: redact(text[: limit + CUT_MARGIN], found)[:limit])
-    observation.secrets = apart_from_project(found, observation)
+
+    def redacted(text: str) -> str:
+        clear, own = _redacted_start(text[: limit + CUT_MARGIN])
+        found.update(own)
+        return clear[:limit]
+
+    change_text(observation, redacted)
+    observation.secrets = apart_from_project(found, observation) if found else ()
+
+
+@lru_cache(maxsize=512)  # a conversation repeats its paths and commands
+def _redacted_start(text: str) -> tuple[str, frozenset[Fingerprint]]:
+    found: set[Fingerprint] = set()
+    return redact(text, found), frozenset(found)
 
 
 def apart_from_project(found: Iterable[Fingerprint], observation: Observation) -> tuple[Fingerprint, ...]:
