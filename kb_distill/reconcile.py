@@ -100,7 +100,7 @@ class Entry:
             claim = self._owner(match)
             if not claim or not match.relation or match.relation.kind != "same" or claim in apart:
                 continue
-            if not match.relation.guessed:
+            if not match.relation.guessed or tidy(match.text, None) == claim.text:
                 return claim, match.relation.reason
             if reason := paraphrase(claim.text, tidy(statement.text, None)):
                 return claim, reason
@@ -133,7 +133,8 @@ class Entry:
             return False
         is_recovered = claim.pinned and claim.decided_by == "model"
         is_known = claim.status in ("active", "superseded") and not is_recovered
-        return is_known and (statement.primed or folded(claim.text) in folded(statement.text))
+        may_have_read_it = statement.primed or (not statement.vouched and claim.created_at < self.workspace.opened_at)
+        return is_known and (may_have_read_it or folded(claim.text) in folded(statement.text))
 
     def _revives(self, statement: Statement, claim: Claim) -> Claim | None:
         """The claim that had replaced this one, if the statement takes that back."""

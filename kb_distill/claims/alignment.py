@@ -3,10 +3,10 @@
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from difflib import SequenceMatcher
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from typing import NamedTuple
 
-from kb_distill.claims.words import Word, read, spelled
+from kb_distill.claims.words import MATTER, Word, read, spelled
 
 NEAR = 0.6  # of the longer sentence's matter. Of the paraphrases in `training/facts`, few share more.
 FEW = 2  # words, as when one is replaced by another
@@ -22,44 +22,57 @@ class Gap(NamedTuple):
 
 
 class Alignment:
+    """Most pairs are told apart by the words that they have, so their order is lined up only on demand."""
+
     def __init__(self, a: Sequence[Word], b: Sequence[Word]) -> None:
-        self.all_a, self.all_b = a, b
-        self.a = [word for word in self.all_a if word.role != "implied"]
-        self.b = [word for word in self.all_b if word.role != "implied"]
-        self.own_a, self.own_b = unmatched(self.a, self.b), unmatched(self.b, self.a)
-        self.shared = keys(matter(self.a)) & keys(matter(self.b))
-        self.matched: list[tuple[Word, Word]] = []
-        self.gaps: list[Gap] = []
-        matcher = SequenceMatcher(None, list(map(sense, self.a)), list(map(sense, self.b)), autojunk=False)
-        for operation, start_a, end_a, start_b, end_b in matcher.get_opcodes():
-            in_a, in_b = self.a[start_a:end_a], self.b[start_b:end_b]
-            if operation == "equal":
-                self.matched += zip(in_a, in_b, strict=True)
-            else:
-                before = self.a[start_a - 1] if start_a else None
-                after = self.a[end_a] if end_a < len(self.a) else None
-                self.gaps.append(Gap(in_a, in_b, before, after))
+        self.all_a = a
+        self.all_b = b
+        self.a = [word for word in a if word.role != "implied"]
+        self.b = [word for word in b if word.role != "implied"]
+        self.own_a = unmatched(self.a, self.b)
+        self.own_b = unmatched(self.b, self.a)
+        matter_a, matter_b = keys(matter(a)), keys(matter(b))
+        self.shared = matter_a & matter_b
+        # The share of the shorter sentence's matter that the other has too.
+        self.overlap = len(self.shared) / max(1, min(len(matter_a), len(matter_b)))
+        # Whether they are nearly one sentence, so that the few words that differ are the whole point.
+        self.is_near = (
+            len(self.own_a) + len(self.own_b) <= FEW
+            or len(self.shared) >= NEAR * max(len(matter_a), len(matter_b))
+            or self.only_gap is not None
+        )
+
+    @property
+    def matched(self) -> list[tuple[Word, Word]]:
+        return self._lined_up[0]
+
+    @property
+    def gaps(self) -> list[Gap]:
+        return self._lined_up[1]
 
     @property
     def only_gap(self) -> Gap | None:
         """The one place where they differ, if it is an addition or is hardly longer than what they share."""
-        if len(self.gaps) != 1 or not self.matched:
+        share_an_end = self.a and self.b and any(sense(self.a[end]) == sense(self.b[end]) for end in (0, -1))
+        if not share_an_end or len(self.gaps) != 1:
             return None
         (gap,) = self.gaps
         is_addition = not gap.a or not gap.b
         return gap if is_addition or max(len(gap.a), len(gap.b)) <= len(self.matched) + 1 else None
 
-    @property
-    def overlap(self) -> float:
-        """The share of the shorter sentence's matter that the other has too."""
-        return len(self.shared) / max(1, min(len(keys(matter(self.a))), len(keys(matter(self.b)))))
-
-    @property
-    def is_near(self) -> bool:
-        """Whether they are nearly one sentence, so that the few words that differ are the whole point."""
-        if len(self.own_a) + len(self.own_b) <= FEW or self.only_gap:
-            return True
-        return len(self.shared) >= NEAR * max(len(keys(matter(self.a))), len(keys(matter(self.b))))
+    @cached_property
+    def _lined_up(self) -> tuple[list[tuple[Word, Word]], list[Gap]]:
+        matched, gaps = list[tuple[Word, Word]](), list[Gap]()
+        matcher = SequenceMatcher(None, list(map(sense, self.a)), list(map(sense, self.b)), autojunk=False)
+        for operation, start_a, end_a, start_b, end_b in matcher.get_opcodes():
+            in_a, in_b = self.a[start_a:end_a], self.b[start_b:end_b]
+            if operation == "equal":
+                matched += zip(in_a, in_b, strict=True)
+            else:
+                before = self.a[start_a - 1] if start_a else None
+                after = self.a[end_a] if end_a < len(self.a) else None
+                gaps.append(Gap(in_a, in_b, before, after))
+        return matched, gaps
 
 
 @lru_cache(maxsize=64)
@@ -69,7 +82,9 @@ def aligned(a: str, b: str) -> Alignment:
 
 @lru_cache(maxsize=64)
 def aligned_without_reasons(a: str, b: str) -> Alignment:
-    return Alignment(stated(read(a)), stated(read(b)))
+    stated_a, stated_b = stated(read(a)), stated(read(b))
+    has_no_reason = len(stated_a) == len(read(a)) and len(stated_b) == len(read(b))
+    return aligned(a, b) if has_no_reason else Alignment(stated_a, stated_b)
 
 
 def without_shared_label(a: str, b: str) -> tuple[str, str]:
@@ -96,7 +111,7 @@ def unmatched(words: Sequence[Word], others: Sequence[Word]) -> list[Word]:
 
 
 def matter(words: Iterable[Word]) -> list[Word]:
-    return [word for word in words if word.is_matter]
+    return [word for word in words if word.role in MATTER]
 
 
 def stated(words: Iterable[Word]) -> list[Word]:

@@ -3,7 +3,8 @@
 It can only keep two sentences apart: finding no difference is no proof that they say the same.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from functools import lru_cache
 from itertools import pairwise
 from typing import Literal, NamedTuple
 
@@ -26,6 +27,7 @@ class Difference(NamedTuple):
     near: bool  # they are nearly one sentence
 
 
+@lru_cache(maxsize=64)
 def difference(a: str, b: str) -> Difference | None:
     """The first difference that matters, and so forbids taking the two for one claim."""
     pair = aligned(a, b)
@@ -47,36 +49,34 @@ def contradiction(a: str, b: str) -> str | None:
     return next(filter(None, found.values()), None) or _one_change(pair)
 
 
-def _close_reading(pair: Alignment) -> list[tuple[Kind, str | None]]:
+def _close_reading(pair: Alignment) -> Iterator[tuple[Kind, str | None]]:
     """For two sentences that are nearly one, where any word counts."""
-    return [
-        ("scope", check.other_scope(pair)),
-        ("order", check.swapped_roles(pair)),
-        ("negation", check.reversed_polarity(pair)),
-        ("opposite", check.other_symbol(pair) or check.opposite_in_place(pair) or _opposite_anywhere(pair)),
-        ("number", check.other_quantity(pair)),
-        ("name", check.other_name_in_place(pair)),
-        ("qualifier", _other_qualifier(pair) or check.clash(pair.all_a, pair.all_b, check.IMPLIED)),
-        ("wording", _other_words(pair) or _other_arrangement(pair)),
-    ]
+    yield "scope", check.other_scope(pair)
+    yield "order", check.swapped_roles(pair)
+    yield "negation", check.reversed_polarity(pair)
+    yield "opposite", check.other_symbol(pair) or check.opposite_in_place(pair) or _opposite_anywhere(pair)
+    yield "number", check.other_quantity(pair)
+    yield "name", check.other_name_in_place(pair)
+    yield "qualifier", _other_qualifier(pair) or check.clash(pair.all_a, pair.all_b, check.IMPLIED)
+    yield "wording", _other_words(pair) or _other_arrangement(pair)
 
 
-def _loose_reading(pair: Alignment) -> list[tuple[Kind, str | None]]:
+def _loose_reading(pair: Alignment) -> Iterator[tuple[Kind, str | None]]:
     """For two wordings, where other words are to be expected but other particulars are not."""
-    numbers_a, numbers_b = check.own_numbers(pair.a, pair.b), check.own_numbers(pair.b, pair.a)
-    names_a, names_b = check.own_names(pair.a, pair.b), check.own_names(pair.b, pair.a)
+    yield "scope", check.other_scope(pair)
+    yield "subject", _strangers(pair)
     flipped = check.flipped(pair)
-    is_turned = 2 * len(flipped) >= len(pair.shared) or check.is_mutual(flipped)
-    return [
-        ("scope", check.other_scope(pair)),
-        ("subject", _strangers(pair)),
-        ("negation", check.denial(flipped) if flipped and is_turned else None),
-        ("order", check.swapped_roles(pair)),
-        ("opposite", check.other_symbol(pair) or check.opposite_in_place(pair) or _opposite_anywhere(pair)),
-        ("number", check.versus(numbers_a, numbers_b) if numbers_a and numbers_b else None),
-        ("name", check.versus(names_a, names_b) if names_a and names_b else None),
-        ("qualifier", check.one_sided(pair.a, pair.b, "exception")),
-    ]
+    if flipped and (2 * len(flipped) >= len(pair.shared) or check.is_mutual(flipped)):
+        yield "negation", check.denial(flipped)
+    yield "order", check.swapped_roles(pair)
+    yield "opposite", check.other_symbol(pair) or check.opposite_in_place(pair) or _opposite_anywhere(pair)
+    yield "number", _on_both_sides(check.own_numbers(pair.a, pair.b), check.own_numbers(pair.b, pair.a))
+    yield "name", _on_both_sides(check.own_names(pair.a, pair.b), check.own_names(pair.b, pair.a))
+    yield "qualifier", check.one_sided(pair.a, pair.b, "exception")
+
+
+def _on_both_sides(a: Sequence[Word], b: Sequence[Word]) -> str | None:
+    return check.versus(a, b) if a and b else None
 
 
 def _strangers(pair: Alignment) -> str | None:

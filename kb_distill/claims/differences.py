@@ -57,11 +57,21 @@ def other_scope(pair: Alignment) -> str | None:
 def opposite_words(a: Sequence[Word], b: Sequence[Word]) -> str | None:
     if a and b and {word.denied for word in a}.isdisjoint(word.denied for word in b):
         return None  # "rejects" and "does not accept"
-    for x, y in product(matter(a), matter(b)):
-        shorter, longer = sorted((x.key, y.key), key=len)
-        if len(shorter) > 2 and longer.endswith(shorter) and longer.removesuffix(shorter) in NEGATING_PREFIXES:
-            return versus([x], [y])
+    if found := _prefixed(a, b) or _prefixed(b, a):
+        return versus(found[0][:1], found[0][1:])
     return clash(a, b, ALTERNATIVES)
+
+
+def _prefixed(words: Sequence[Word], others: Sequence[Word]) -> list[tuple[Word, Word]]:
+    """Such as "unsigned", with the others' "signed"."""
+    bases = {other.key: other for other in matter(others) if len(other.key) > 2}
+    return [
+        (word, bases[word.key.removeprefix(prefix)])
+        for word in words
+        if word.key.startswith(NEGATING_PREFIXES)
+        for prefix in NEGATING_PREFIXES
+        if word.key.startswith(prefix) and word.key.removeprefix(prefix) in bases
+    ]
 
 
 def opposite_in_place(pair: Alignment) -> str | None:
@@ -195,20 +205,17 @@ def other_symbol(pair: Alignment) -> str | None:
 
 def own_names(words: Sequence[Word], others: Sequence[Word]) -> list[Word]:
     """The names that the others lack, also as a part of a word, a longer form or a misspelling."""
-    return [
-        name
-        for name in absent(having(words, "name"), others)
-        if not any(is_variant(name, other) for other in matter(others))
-    ]
+    names = absent(having(words, "name"), others)
+    return [name for name in names if not any(is_variant(name, other) for other in others)]
 
 
 def is_variant(x: Word, y: Word) -> bool:
     """Such as Postgres and PostgreSQL, `deploy.sh` and `scripts/deploy.sh`, or two letters typed in the wrong order."""
     shorter, longer = sorted((x.text.lower(), y.text.lower()), key=len)
-    if len(shorter) < 5 or re.findall(r"\d+", shorter) != re.findall(r"\d+", longer):
-        return False
     is_short_form = longer.startswith(shorter) and len(longer) - len(shorter) <= 2
-    return is_short_form or longer.endswith(f"/{shorter}") or sorted(shorter) == sorted(longer)
+    is_mistyped = len(shorter) == len(longer) and sorted(shorter) == sorted(longer)
+    is_alike = len(shorter) >= 5 and (is_short_form or is_mistyped or longer.endswith(f"/{shorter}"))
+    return is_alike and re.findall(r"\d+", shorter) == re.findall(r"\d+", longer)
 
 
 def other_name_in_place(pair: Alignment) -> str | None:

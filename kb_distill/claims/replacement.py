@@ -31,13 +31,14 @@ SINGLE_VALUED = _keys(
 )
 LIFETIMES = _keys("keep kept retain expire valid last cache")  # single-valued when the number is a length of time
 SELECTING_LINKS = frozenset("over under above below than before between by".split())
+LEAST_OVERLAP = 0.3  # a quick test, which any pair with the same subject passes
 CURRENCIES = frozenset("$€£¥")
 
 
 def grounds(older: str, newer: str) -> str | None:
     """Why both cannot hold and the newer one is meant, if its words show that."""
     pair = aligned_without_reasons(older, newer)
-    if not pair.shared or changes.SUPPOSITION.search(newer) or changes.ADDITION.search(newer):
+    if pair.overlap < LEAST_OVERLAP or changes.SUPPOSITION.search(newer) or changes.ADDITION.search(newer):
         return None
     if _is_qualified(pair, changes.announces_change(newer)) or check.other_scope(pair):
         return None
@@ -46,7 +47,7 @@ def grounds(older: str, newer: str) -> str | None:
 
 def retraction(older: str, newer: str) -> str | None:
     """Why the newer sentence seems to take the older one back. That is enough for a flag."""
-    if changes.takes_back(older) or not changes.takes_back(newer):
+    if not changes.takes_back(newer) or changes.takes_back(older):
         return None
     if (found := changes.WITHDRAWAL.search(newer)) and _is_about(_clause_of(found), older):
         return f'it takes that back: "{found[0]}"'

@@ -16,6 +16,7 @@ from kb_distill.text.vocabulary import NUMBER_WORDS
 Marker = Literal["negation", "contrast", "hedge", "condition", "exception", "restriction", "reason"]
 Role = Literal["content", "name", "number", "symbol", "link", "implied", "filler", "pause"] | Marker
 Part = Literal["main", "condition", "reason"]
+MATTER = frozenset(("content", "name", "number"))
 
 UNSPACED = rf"{CJK}\u0e00-\u0eff"  # scripts that are read a character at a time
 ACCENTS = r"\u0300-\u036f\u0591-\u05c7\u064b-\u065f\u0900-\u0963\u0966-\u0dff"  # `\w` leaves these out of their words
@@ -33,6 +34,8 @@ PAUSES = frozenset(",;:.!?()[]—–-、。¿¡।،")
 FULL_STOPS = frozenset(";.!?。।")
 IDENTIFIER = re.compile(r"[\d_./@+#:]|^-")
 MULTIPLIERS = {"hundred": 100, "thousand": 1000, "k": 1000, "million": 1_000_000}
+WORDLIKE = re.compile(rf"[\w{UNSPACED}]")
+NUMERAL = re.compile(r"\d+(?:[.,:]\d+)*")
 CLITIC = re.compile(r"'(?:s|re|ve|m|ll|d)$")
 
 
@@ -53,7 +56,7 @@ class Word(Struct, gc=False):
     @property
     def is_matter(self) -> bool:
         """Whether it says what the sentence is about, rather than how its parts relate."""
-        return self.role in ("content", "name", "number")
+        return self.role in MATTER
 
 
 def _tokens(phrase: str) -> tuple[str, ...]:
@@ -95,6 +98,7 @@ UNITS = {
     for spellings, size in units.items()
     for spelling in spellings.split()
 }
+OPENING_WORDS = frozenset(phrase[0] for phrase in MARKERS)
 LONGEST_PHRASE = max(map(len, MARKERS))
 
 
@@ -125,7 +129,7 @@ def _words(text: str) -> Iterator[Word]:
             word, length = _number(ahead)
         elif token == "A" and not opens_sentence:
             word, length = Word(token, "a", "name"), 1
-        elif phrase := _longest(ahead, MARKERS):
+        elif ahead[0] in OPENING_WORDS and (phrase := _longest(ahead, MARKERS)):
             role, key = MARKERS[phrase]
             word, length = Word(token, key, role), len(phrase)
         else:
@@ -152,7 +156,7 @@ def _plain_word(token: str, lowered: str, is_code: bool, opens_sentence: bool) -
         return Word(token, token.strip(), "pause")
     if lowered.endswith("n't"):
         return Word(token, "not", "negation")
-    if not re.search(rf"[\w{UNSPACED}]", token):
+    if not WORDLIKE.search(token):
         return Word(token, token, "symbol")
     if token.startswith("-"):
         return Word(token, token, "name")  # a flag, whose case matters
@@ -164,7 +168,7 @@ def _plain_word(token: str, lowered: str, is_code: bool, opens_sentence: bool) -
 def _is_number(ahead: tuple[str, ...]) -> bool:
     if ahead[0] == "one":  # "one approval", but not "the first one is" or "one of"
         return len(ahead) > 1 and ahead[1].isalpha() and ahead[1:2] not in MARKERS
-    return ahead[0] in NUMBER_WORDS or bool(re.fullmatch(r"\d+(?:[.,:]\d+)*", ahead[0]))
+    return ahead[0] in NUMBER_WORDS or bool(NUMERAL.fullmatch(ahead[0]))
 
 
 def _number(ahead: tuple[str, ...]) -> tuple[Word, int]:

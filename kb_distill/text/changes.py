@@ -1,6 +1,7 @@
 """The phrases by which a sentence announces a change, takes something back, or asserts nothing."""
 
 import re
+from functools import lru_cache
 
 CHANGE = re.compile(
     r"\b(?:no longer|any ?more|now|instead(?! of \D)|switch(?:ed|ing)|mov(?:ed|ing)|chang(?:ed|ing)|replac(?:ed|es|ing)"
@@ -42,10 +43,12 @@ FAILURE = re.compile(
 )
 
 
+@lru_cache(maxsize=1024)
 def announces_change(text: str) -> bool:
     return bool(CHANGE.search(text))
 
 
+@lru_cache(maxsize=1024)
 def takes_back(text: str) -> bool:
     """Whether it withdraws or corrects something said before, or reports that a failure is over."""
     return any(phrases.search(text) for phrases in (WITHDRAWAL, CORRECTION, RECOVERY))
