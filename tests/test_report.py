@@ -4,6 +4,9 @@ import re
 import pytest
 from conftest import CENTS, CURATED, FRIDAY, invoke, said
 
+from kb_distill.report import LeftNote, RunReport
+from kb_distill.text.templating import render
+
 
 @pytest.mark.parametrize("records", [[], [said(CENTS)], [said(CENTS), said(FRIDAY, 40), said("ok", 41, "prompt")]])
 def test_the_report_and_its_page(kb, records):
@@ -77,3 +80,13 @@ def test_the_tables_add_up(kb):
     assert [(row["name"], row["read"]) for row in report["by_week"]] == [("2026-02-23", 1), ("2026-03-09", 2)]
     assert report["by_tool"] == [{"name": "Edit", "read": 2, "signal": 0, "signal_rate": 0}]
     assert re.search(r"ops +1 +1 +100.0%", kb("report").out)
+
+
+def test_a_run_says_what_left_the_notes_and_what_waits():
+    left = [LeftNote("c-0123456789", "Builds are slow.", "not worth keeping")]
+    text = render("run.txt", report=RunReport(left_notes=left, backlog_tokens=400_000, nights_left=3), with_llm=True)
+    assert "c-0123456789  Builds are slow. (not worth keeping)" in text
+    assert "the rest will take about 3 nights" in text
+    text = render("run.txt", report=RunReport(needs_consent=True, backlog_tokens=400_000), with_llm=True)
+    assert "400,000 tokens" in text
+    assert "send_excerpts = true" in text

@@ -150,3 +150,10 @@ def test_a_night_that_completes_no_routine_does_not_import_hdbscan(kb):
 )
 def test_only_a_request_can_recur(sentence, asks):
     assert bool(list(requests(sentence))) is asks
+
+
+def test_with_no_model_the_run_and_the_report_say_what_one_would_read(kb):
+    assert "A model would read 2 conversations" in kb(*talk(kb, *REBASE[:2])).out
+    assert "A model would read 2 conversations" in kb("report").out
+    kb.settings('local_projects = ["shop"]')
+    assert "A model would" not in kb("report").out
