@@ -6,10 +6,18 @@ import sys
 from pathlib import Path
 
 from kb_distill.errors import KbError, UsageError
-from kb_distill.settings import user_folder
+from kb_distill.settings import MINILM, user_folder
 
 WEIGHTS = Path(__file__).with_name("weights")  # the models that ship with the package
 ONNX_FILES = ("onnx/model_quantized.onnx", "onnx/model.onnx", "model.onnx")
+REVISIONS = {MINILM: "751bff37182d3f1213fa05d7196b954e230abad9"}  # what the shipped models were fitted on
+
+
+def fetch_models(embedding_model: str) -> None:
+    """So that the first night needs no network."""
+    model_file(MINILM, "tokenizer.json")
+    model_file(embedding_model, "tokenizer.json")
+    model_file(embedding_model, *ONNX_FILES)
 
 
 def model_file(model: str, *choices: str) -> Path:
@@ -27,6 +35,7 @@ def model_file(model: str, *choices: str) -> Path:
 
 
 def _download(model: str, name: str, target: Path) -> bool:
+    os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"  # read when the hub is imported
     import logging
 
     from huggingface_hub import hf_hub_download, try_to_load_from_cache
@@ -37,8 +46,9 @@ def _download(model: str, name: str, target: Path) -> bool:
     if not sys.stderr.isatty():
         disable_progress_bars()
     try:
-        cached = try_to_load_from_cache(model, name)
-        source = cached if isinstance(cached, str) else hf_hub_download(model, name, token=False)
+        revision = REVISIONS.get(model)
+        cached = try_to_load_from_cache(model, name, revision=revision)
+        source = cached if isinstance(cached, str) else hf_hub_download(model, name, revision=revision, token=False)
     except RemoteEntryNotFoundError:
         return False
     except Exception as error:  # the hub client's failures share no base class

@@ -1,0 +1,1 @@
+"""`init`: the settings, the first run, the schedule and the agents' hooks."""
