@@ -11,7 +11,7 @@ from mcp.types import ToolAnnotations
 from kb_distill import __version__
 from kb_distill.agent import lessons
 from kb_distill.agent.brief import DEFAULT_BUDGET, brief
-from kb_distill.agent.lines import CLOSING, OPENING
+from kb_distill.text.deliveries import CLOSING, OPENING
 from kb_distill.agent.recall import Query, recall
 from kb_distill.agent.scope import current_project
 from kb_distill.claims.lookup import find_claim, find_note

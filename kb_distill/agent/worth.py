@@ -10,9 +10,10 @@ from kb_distill.ledger.briefing import Support
 from kb_distill.ledger.database import Ledger
 from kb_distill.records.claims import Claim, Kind
 
-PROHIBITION = re.compile(r"(?i)\b(?:never|do not|don['’]t|must not|mustn['’]t)\b|^(?:no|avoid)\b")
+PROHIBITION = re.compile(r"(?i)\b(?:never|must not|mustn['’]t)\b|(?:^|[.;:] )(?:no|avoid|do not|don['’]t)\b")
 GOAL = re.compile(r"(?i)\b(?:goal|our aim|we aim|objective|milestone|working towards?)\b")
-TURNS: tuple[Kind, ...] = ("lesson", "decision", "workflow", "discovery", "preference")
+# A minor decision or preference is mostly a request that the code now shows, so the two kinds share one turn.
+TURNS = (("decision", "preference"), ("lesson",), ("discovery",), ("workflow",))
 
 
 class Tier(IntEnum):
@@ -66,7 +67,5 @@ def _is_order(claim: Claim) -> bool:
 
 def _taking_turns(claims: list[Claim]) -> list[Claim]:
     """So that no kind crowds out the others."""
-    by_kind: defaultdict[Kind, list[Claim]] = defaultdict(list)
-    for claim in claims:
-        by_kind[claim.kind].append(claim)
-    return [claim for turn in zip_longest(*(by_kind[kind] for kind in TURNS)) for claim in turn if claim]
+    queues = [[claim for claim in claims if claim.kind in kinds] for kinds in TURNS]
+    return [claim for turn in zip_longest(*queues) for claim in turn if claim]
