@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from kb_distill.claims.queue import trim_queue
 from kb_distill.intake.pending import changed_logs, horizon
 from kb_distill.intake.settling import settle
-from kb_distill.ledger import caches, claims, entries, fixes, routines, statements, totals
+from kb_distill.ledger import caches, claims, entries, facts, fixes, routines, statements, totals
 from kb_distill.ledger.database import UPGRADING, get_meta, transaction
 from kb_distill.ledger.withheld import SWEEP_DUE
 from kb_distill.llm import backlog
@@ -142,6 +142,8 @@ def _reconcile(workspace: Workspace) -> int:
         from kb_distill.models.vectors import embed_again
 
         embed_again(workspace)
+    if facts.arrivals(workspace.db):
+        _meet_arrivals(workspace)
     kept_deleted = 0
     for project in statements.projects_pending(workspace.db):
         from kb_distill.reconcile import reconcile
@@ -149,6 +151,18 @@ def _reconcile(workspace: Workspace) -> int:
         with transaction(workspace.db):
             kept_deleted += reconcile(workspace, project)
     return kept_deleted
+
+
+def _meet_arrivals(workspace: Workspace) -> None:
+    """Another machine learned these claims without knowing ours."""
+    from kb_distill.claims.arrivals import compare_arrivals
+    from kb_distill.models.vectors import embed_again
+
+    embed_again(workspace)
+    with transaction(workspace.db):
+        for project, arrived in facts.arrivals(workspace.db).items():
+            compare_arrivals(workspace, project, arrived)
+        facts.clear_arrivals(workspace.db)
 
 
 def _find_recurring(workspace: Workspace) -> None:

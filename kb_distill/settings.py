@@ -91,6 +91,10 @@ class Settings(Struct, frozen=True, forbid_unknown_fields=True):
         return self.folder / ".kb-distill"
 
     @property
+    def shared_folder(self) -> Path:
+        return self.folder / ".kb-distill-shared"
+
+    @property
     def capture_log(self) -> Path:
         return self.private_folder / "captured.jsonl"
 

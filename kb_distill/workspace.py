@@ -49,7 +49,8 @@ class Workspace:
 
 
 def has_ledger(settings: Settings) -> bool:
-    return (settings.private_folder / LEDGER_NAME).exists()
+    """Or it can be made from the folder alone, as in a fresh clone."""
+    return (settings.private_folder / LEDGER_NAME).exists() or settings.shared_folder.is_dir()
 
 
 @contextmanager
@@ -57,7 +58,7 @@ def open_workspace(settings: Settings, create: bool = False) -> Iterator[Workspa
     ledger = settings.private_folder / LEDGER_NAME
     if not ledger.exists():
         _refuse_if_unmounted(settings.folder)
-        if not create:
+        if not (create or has_ledger(settings)):
             raise UsageError(f"There is no ledger in {settings.folder} yet: start with `kb-distill run`.")
         make_folder(settings)
         _remember_mount(settings.folder)

@@ -50,7 +50,7 @@ def test_a_small_change_makes_a_small_diff(titled, model):
     }
     model.run()
     after = titled.note("private bucket").read_text().splitlines()
-    assert [line for line in before if line not in after] == ["updated: 2026-03-03"]
+    assert [line for line in before if line not in after and "kb-rev" not in line] == ["updated: 2026-03-03"]
     assert "cents" not in model.server.materials[-1]
 
 

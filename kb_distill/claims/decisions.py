@@ -3,11 +3,11 @@
 from kb_distill.claims import status
 from kb_distill.claims.evidence import latest
 from kb_distill.filters.redact import redact
-from kb_distill.ledger import claims, conflicts, marks, statements
+from kb_distill.ledger import claims, conflicts, marks, notes, statements
 from kb_distill.ledger.database import Ledger
 from kb_distill.records.claims import Claim
 from kb_distill.text.controls import one_line
-from kb_distill.text.keys import digest, text_key
+from kb_distill.text.keys import text_key
 from kb_distill.workspace import Workspace
 
 
@@ -56,15 +56,17 @@ def bring_back(workspace: Workspace, claim: Claim, why: str) -> None:
     marks.clear(db, _sentences(db, claim))
     if claim.status == "superseded":
         claim.pinned = True  # or the evidence that replaced it would do so again
-    if claim.pinned:
-        marks.save(db, [digest(claim.id)], marks.PINNED)
     status.change(workspace, claim, "active", why, by="user")
 
 
 def supersede(workspace: Workspace, old: Claim, new: Claim, why: str) -> None:
-    """The new claim takes the old one's place in its note. The caller saves the new one."""
+    """The new claim takes the old one's place in its note, unless that is closed. The caller saves the new one."""
     old.superseded_by, old.superseded_at = new.id, new.ts or workspace.clock()
-    new.note = new.note or old.note
+    home = notes.by_id(workspace.db, [old.note]).get(old.note or "")
+    if old.placed and old.project != new.project and old.scope == new.scope == "project":
+        new.project, new.placed, new.note = old.project, True, None  # the user moved the subject there
+    if home and not home.closed:
+        new.note = new.note or old.note
     old.note = old.note or new.note
     conflicts.drop(workspace.db, new.id, old.id)
     status.change(workspace, old, "superseded", f"superseded by {new.id}: {why}")

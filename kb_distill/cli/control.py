@@ -78,11 +78,11 @@ def forget(
         plan = forgetting.plan(workspace, targets)
         show("".join(f"{claim.id}  {claim.status:<10}  {claim.text}\n" for claim in plan.claims))
         extent = f"{len(plan.claims)} claim(s) and the text of {len(plan.observations)} observation(s)"
-        if forgetting.is_empty(workspace.db, plan):
+        if forgetting.is_empty(workspace, plan):
             show("Nothing matches.\n")
         elif yes or (sys.stdin.isatty() and typer.confirm(f"Forget {extent} for good?")):
             forgetting.forget(workspace, plan)
-            show(f"Forgot {extent}.\n")
+            show(f"Forgot {extent}. Other machines do so at their next run. {forgetting.HISTORY_STAYS}\n")
         else:
             show(f"Nothing was removed. With --yes this forgets {extent}.\n")
             return

@@ -57,6 +57,8 @@ def _run(workspace: "Workspace", logs: list["Log"], manner: Manner, output: Outp
     from kb_distill import pipeline
     from kb_distill.cli.progress import progress_bar
     from kb_distill.ledger import marks
+    from kb_distill.ledger.database import get_meta
+    from kb_distill.vault.sharing.erasing import FORGOTTEN_ELSEWHERE
 
     llm = _session(workspace) if workspace.settings.names_llm else None
     options = pipeline.Options(manner.reprocess, "delete" if manner.confirm_deletions else "refuse", manner.since)
@@ -67,6 +69,10 @@ def _run(workspace: "Workspace", logs: list["Log"], manner: Manner, output: Outp
             from kb_distill.manage.forget import forget_turned_private
 
             forget_turned_private(workspace, turned)
+        if not manner.dry_run and get_meta(workspace.db, FORGOTTEN_ELSEWHERE):
+            from kb_distill.manage.forget import forget_as_elsewhere
+
+            forget_as_elsewhere(workspace)
     finally:
         for warning in workspace.warnings:
             warn(warning)

@@ -20,6 +20,7 @@ from kb_distill.ledger.database import LEDGER_NAME, Ledger, set_meta, transactio
 from kb_distill.ledger.texts import Change
 from kb_distill.records.claims import Status
 from kb_distill.vault.scrubbing import scrub_notes
+from kb_distill.vault.sharing.erasing import erase_text
 from kb_distill.workspace import Workspace
 
 
@@ -54,6 +55,7 @@ def scrub(workspace: Workspace, find: Finder, lost: dict[str, str] | None = None
         return text if text in paths else mask(text)
 
     texts.rewrite(db, mask_but_paths)
+    erase_text(workspace, mask, lost.keys())
     if not workspace.rehearsal:
         _scrub_capture_log(workspace, find)
         _scrub_backups(workspace, lambda text: MASK if text in scrubbed.former_names else mask(text))

@@ -32,7 +32,8 @@ def store(workspace: Workspace, judged: list[Judged], projects: Projects) -> lis
     still_supported = _make_way(db, judged, outdated, replaced)
     if judged:
         observations.add_batch(db, judged, workspace.settings.keep_all)
-        statements.save(db, statements_of(judged))
+        statements.add(db, statements_of(judged))
+        still_supported += statements.supported_by(db, [item.observation.id for item in judged])
         entries.add(db, entries_of(judged), workspace.clock())
         fixes.add(db, judged, workspace.clock())
     if still_supported:

@@ -1,12 +1,15 @@
-"""Hashes that outlive a claim: sentences that stay deleted or forgotten or rejoin a claim, and pins."""
+"""Hashes that outlive a claim: sentences and observations that stay deleted or forgotten."""
 
 from collections.abc import Collection, Iterable
 
 from kb_distill.ledger.database import AMONG, Ledger, listed
 from kb_distill.text.keys import digest
 
-LASTING = DELETED, FORGOTTEN, PINNED = "deleted", "forgotten", "pinned"
-TO_FORGET = "to forget"  # an observation that has turned private; any other mark is a claim's id
+DELETED = "deleted"
+FORGOTTEN = "forgotten"
+TO_FORGET = "to forget"  # an observation that has turned private
+PINNED = "pinned"  # a claim's id, from the marks file of format 1
+LASTING = (DELETED, FORGOTTEN)  # these are in the shared log too
 
 
 def in_project(project: str | None, text_key: int) -> int:
@@ -24,10 +27,6 @@ def clear(db: Ledger, keys: Collection[int]) -> None:
 
 def find(db: Ledger, keys: Collection[int]) -> dict[int, str]:
     return dict(db.execute(f"SELECT key, mark FROM marks WHERE key {AMONG}", (listed(keys),)))
-
-
-def lasting(db: Ledger) -> dict[int, str]:
-    return dict(db.execute("SELECT key, mark FROM marks WHERE mark IN (?, ?, ?) ORDER BY key", LASTING))
 
 
 def marked(db: Ledger, mark: str) -> set[int]:

@@ -8,10 +8,12 @@ import msgspec
 from kb_distill.ledger.database import AMONG, Ledger, listed
 from kb_distill.ledger.old_notes import from_format_1
 from kb_distill.records.claims import Claim
-from kb_distill.records.notes import Note, Sentence
+from kb_distill.records.notes import FileState, Note, Sentence
 from kb_distill.text.keys import text_key
 
 RECORD_FORMAT = 2
+COUNT_ACTIVE = "SELECT count(*) FROM claims WHERE note = {} AND status = 'active'"
+QUEUES_KEPT = 100  # versions of REVIEW.md, of which an editor may still hold one
 RECORD = msgspec.msgpack.Decoder(Note)
 
 
@@ -24,6 +26,7 @@ class Listing(NamedTuple):
     claims: int
     archived: bool
     opening: str  # the first sentence of its summary
+    theirs: bool
 
 
 def sentence(text: str, cited: Iterable[Claim]) -> Sentence:
@@ -58,10 +61,6 @@ def stale(db: Ledger) -> list[Note]:
     return _select(db, "stale AND id LIKE 'n-%'")
 
 
-def staging(db: Ledger) -> list[Note]:
-    return _select(db, "staging")
-
-
 def listing(db: Ledger) -> list[Listing]:
     """Every file, without the cost of its record."""
     rows = db.execute(f"SELECT {', '.join(Listing._fields)} FROM notes ORDER BY project, title, path")
@@ -89,14 +88,40 @@ def save(db: Ledger, notes: Iterable[Note]) -> None:
             "title": note.title,
             "signature": note.signature,
             "stale": note.stale,
-            "staging": note.staged is not None,
-            "claims": len(note.shown.claims) if note.id.startswith("n-") else 0,
+            "theirs": note.theirs,
+            "claims": db.execute(COUNT_ACTIVE.format("?"), (note.id,)).fetchone()[0] if note.signature else 0,
             "archived": note.archived,
             "opening": note.opening,
             "record": msgspec.msgpack.encode(note),
             "record_format": RECORD_FORMAT,
         }
         db.execute(f"REPLACE INTO notes ({', '.join(row)}) VALUES ({', '.join('?' * len(row))})", list(row.values()))
+
+
+def recount(db: Ledger) -> None:
+    """So that the brief counts right before the files have caught up."""
+    count = COUNT_ACTIVE.format("notes.id")
+    db.execute(f"UPDATE notes SET claims = ({count}) WHERE stale AND signature NOT NULL AND claims != ({count})")
+
+
+def outdate(db: Ledger, ids: Collection[str | None]) -> None:
+    db.execute(f"UPDATE notes SET stale = 1 WHERE id {AMONG}", (listed(ids),))
+
+
+def release_strays(db: Ledger) -> None:
+    """Claims that another machine put in a note which is no more find a new one."""
+    strays = "SELECT DISTINCT note FROM claims WHERE note NOT NULL EXCEPT SELECT id FROM notes"
+    db.execute(f"UPDATE claims SET note = NULL, placed = 0 WHERE note IN ({strays})")
+
+
+def remember_queue(db: Ledger, shown: FileState) -> None:
+    db.execute("REPLACE INTO queue_versions VALUES (?, ?)", (shown.rev, msgspec.msgpack.encode(shown)))
+    db.execute("DELETE FROM queue_versions WHERE rowid <= (SELECT max(rowid) FROM queue_versions) - ?", (QUEUES_KEPT,))
+
+
+def queue_shown(db: Ledger, rev: str) -> FileState | None:
+    row = db.execute("SELECT shown FROM queue_versions WHERE rev = ?", (rev,)).fetchone()
+    return msgspec.msgpack.decode(row[0], type=FileState) if row else None
 
 
 def outdate_links_to(db: Ledger, ids: Iterable[str]) -> None:

@@ -24,7 +24,6 @@ def from_format_1(record: bytes) -> Note:
     shown["title"] = property_key(shown["title"])
     shown["tags"] = property_key(*old["tags"])
     shown["project"] = property_key(old["project"] or "")
-    old["staged"] = None
     return msgspec.convert(old, Note)
 
 

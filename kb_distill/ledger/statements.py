@@ -23,6 +23,16 @@ def save(db: Ledger, statements: Iterable[Statement]) -> None:
     db.executemany(f"REPLACE INTO statements ({COLUMNS}) VALUES ({PLACES})", map(astuple, statements))
 
 
+def add(db: Ledger, statements: Iterable[Statement]) -> None:
+    """One that the shared log brought before its observation was read here stays with its claim."""
+    db.executemany(f"INSERT OR IGNORE INTO statements ({COLUMNS}) VALUES ({PLACES})", map(astuple, statements))
+
+
+def supported_by(db: Ledger, observation_ids: Collection[int]) -> list[str]:
+    query = f"SELECT DISTINCT claim FROM statements WHERE observation {AMONG} AND +claim NOT NULL"
+    return [claim_id for (claim_id,) in db.execute(query, (listed(observation_ids),))]
+
+
 def delete(db: Ledger, statements: Iterable[Statement]) -> None:
     keys = [(statement.observation, statement.key, statement.claim) for statement in statements]
     db.executemany("DELETE FROM statements WHERE observation = ? AND key = ? AND claim IS ?", keys)

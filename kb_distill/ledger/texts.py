@@ -19,6 +19,8 @@ OWN_COLUMNS = frozenset(
     """key mark status kind fate source speaker role scope importance decided_by worded_by format signature
     vector""".split()
 )
+# These hold no text, but for `facts`: that mirrors the shared log, whose lines are erased rather than changed.
+OWN_TABLES = ("facts", "journals", "erasures", "unshared", "changes")
 OWN_VALUE = re.compile(
     r"[a-z]-[0-9a-f]{10,16}|INDEX|REVIEW|prompt|turn|tool|manual|model|llm|user|narration|plan|failure"
 )
@@ -53,6 +55,8 @@ def _columns(db: Ledger) -> Iterator[tuple[str, str]]:
         " AND (pragma_table_list.type = 'table' OR pragma_table_list.type = 'virtual' AND m.sql NOT LIKE '%content%=%')"
     )
     for (table,) in tables.fetchall():
+        if table in OWN_TABLES:
+            continue
         for column, type_ in db.execute("SELECT name, type FROM pragma_table_info(?)", (table,)).fetchall():
             if type_ not in ("INTEGER", "REAL") and column not in OWN_COLUMNS:
                 yield f'"{table}"', f'"{column}"'

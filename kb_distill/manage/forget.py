@@ -20,6 +20,7 @@ from kb_distill.ledger import (
     caches,
     claims,
     entries,
+    facts,
     fixes,
     forgetting,
     marks,
@@ -28,13 +29,15 @@ from kb_distill.ledger import (
     texts,
     withheld,
 )
-from kb_distill.ledger.database import Ledger, leave_no_trace
+from kb_distill.ledger.database import Ledger, leave_no_trace, set_meta
 from kb_distill.manage.review import changing
 from kb_distill.records.claims import Claim, Statement, Status
 from kb_distill.records.observations import Observation
 from kb_distill.text.keys import folded, observation_id, text_key
+from kb_distill.vault.sharing import erasing
 from kb_distill.workspace import Workspace
 
+HISTORY_STAYS = "Git history and backups of the folder are not changed."
 LEAST_PHRASE = 3  # characters
 LEAST_SENTENCE = 20  # a shorter sentence may occur in an unrelated observation by chance
 
@@ -112,10 +115,14 @@ def _occurrences(phrases: list[str], text: str) -> list[Span]:
     return spans
 
 
-def is_empty(db: Ledger, doomed: Plan) -> bool:
+def is_empty(workspace: Workspace, doomed: Plan) -> bool:
     if doomed.claims or doomed.observations:
         return False
-    return not texts.would_change(db, lambda text: masked(text, _occurrences(doomed.phrases, text)))
+
+    def mask(text: str) -> str:
+        return masked(text, _occurrences(doomed.phrases, text))
+
+    return not (texts.would_change(workspace.db, mask) or erasing.holds_text(workspace, mask))
 
 
 def forget(workspace: Workspace, doomed: Plan) -> None:
@@ -129,6 +136,7 @@ def forget(workspace: Workspace, doomed: Plan) -> None:
         decisions.keep_history_retired(db, claim_ids)
         statements.delete(db, doomed.statements)
         claims.delete(db, claim_ids)
+        erasing.forget_claims(db, claim_ids)
         forgetting.drop_events_about(db, claim_ids)
         forgetting.clear_channels(db, doomed.observations)
         entries.delete(db, doomed.observations)
@@ -145,6 +153,18 @@ def forget(workspace: Workspace, doomed: Plan) -> None:
 def forget_turned_private(workspace: Workspace, turned: set[int]) -> None:
     forget(workspace, plan(workspace, list(map(observation_id, turned))))
     workspace.warnings.append(f"Forgot {len(turned)} observation(s) that their log now marks as private.")
+
+
+def forget_as_elsewhere(workspace: Workspace) -> None:
+    """Another machine has forgotten claims or observations, of which this ledger may have traces."""
+    db = workspace.db
+    doomed = plan(workspace, list(claims.by_id(db, facts.forgotten(db))))
+    read_here = observations.by_id(db, marks.marked(db, marks.FORGOTTEN))
+    doomed.observations.update(observation.id for observation in read_here if not observation.private)
+    if doomed.claims or doomed.observations:
+        forget(workspace, doomed)
+        workspace.warnings.append(f"Forgot {len(doomed.claims)} claim(s), as another machine did. {HISTORY_STAYS}")
+    set_meta(db, erasing.FORGOTTEN_ELSEWHERE, False)
 
 
 def leftovers(workspace: Workspace, doomed: Plan) -> list[str]:

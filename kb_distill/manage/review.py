@@ -2,17 +2,19 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from pathlib import Path
 
 from kb_distill.claims import decisions
 from kb_distill.claims.exchange import around
 from kb_distill.claims.lookup import find_claim
 from kb_distill.claims.queue import Item
 from kb_distill.errors import UsageError
-from kb_distill.ledger import changes, claims, conflicts
+from kb_distill.ledger import changes, claims, conflicts, facts
 from kb_distill.ledger.database import transaction
 from kb_distill.pipeline import editing, write_notes
 from kb_distill.records.claims import Claim
 from kb_distill.text.templating import render
+from kb_distill.vault.sharing.parts import DELETED, path_part
 from kb_distill.vault.sync import Vanished
 from kb_distill.workspace import Workspace
 
@@ -75,15 +77,20 @@ def restore(workspace: Workspace, names: list[str], missing: bool) -> list[Claim
 
 def _restorable(workspace: Workspace, name: str) -> list[Claim]:
     """One claim, or those deleted from a note, which is known by its id or its former path."""
+    db = workspace.db
     if claim := find_claim(workspace, name):
         found = [claim] if claim.status != "active" else []
     else:
-        ids = [
-            id_
-            for mention in (f" from {name} (n-", f" ({name})")
-            for id_ in claims.mentioned_in_events(workspace.db, mention)
-        ]
-        found = [claim for claim in claims.by_id(workspace.db, ids).values() if claim.status == "rejected"]
+        note_ids = {name, *(fact.of for fact in facts.having(db, path_part(_relative(workspace, name))))}
+        ids = [fact.of for fact in facts.having(db, DELETED) if fact.value["note"] in note_ids]
+        for mention in (f" from {name} (n-", f" ({name})"):  # how format 1 recorded it
+            ids += claims.mentioned_in_events(db, mention)
+        found = [claim for claim in claims.by_id(db, ids).values() if claim.status == "rejected"]
     if not found:
         raise UsageError(f"Nothing deleted or superseded is called {name!r}; `kb-distill restore` lists what is.")
     return found
+
+
+def _relative(workspace: Workspace, name: str) -> str:
+    path = Path(name).expanduser().absolute()
+    return (path.relative_to(workspace.root) if path.is_relative_to(workspace.root) else Path(name)).as_posix()

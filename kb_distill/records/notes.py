@@ -8,6 +8,7 @@ from msgspec import Struct, field
 class FileState(Struct, kw_only=True, omit_defaults=True):
     """What a file held when we wrote or read it, as ids and hashes. The user's edits are the difference from this."""
 
+    rev: str = ""  # the stamp in its front matter
     claims: dict[str, int] = {}  # claim id: key of the bullet's text
     kinds: dict[str, str] = {}  # claim id: the kind of the section that it stood in, if that is one of ours
     generated: list[int] = []  # keys of the other lines that we wrote
@@ -16,7 +17,6 @@ class FileState(Struct, kw_only=True, omit_defaults=True):
     summary: int = 0  # 0 if it shows none of ours
     tags: int = 0
     project: int = 0
-    checksum: int = 0  # of the part of the index or the queue that we wrote
     linked: bool = False  # it has had its line of related notes
     ticked: list[str] = []  # in the queue
     removed: list[str] = []  # from the queue
@@ -52,7 +52,6 @@ class Note(Struct):
     next_path: str = ""  # where the file is about to move
     signature: str | None = None  # of the file as last seen; None until it is first written
     shown: FileState = field(default_factory=FileState)
-    staged: FileState | None = None  # what it shows once the write in progress lands
     touched: bool = False  # the user has edited or moved it
     archived: bool = False  # kept, but out of recall
     theirs: bool = False  # a file of the user's own that they moved claims into: read, and never written

@@ -1,6 +1,7 @@
 """The morning's digest: the bullets that were new, changed or gone on the last day on which any were."""
 
 import time
+from collections import defaultdict
 from typing import NamedTuple
 
 from kb_distill.ledger import changes, claims, notes
@@ -47,6 +48,15 @@ def latest(db: Ledger, most: int = MOST_LISTED) -> Digest:
         items[what].sort(key=lambda item: item.note.path if item.note else "")
         more += count - len(found)
     return Digest(day=day, new=items["new"], changed=items["changed"], gone=items["gone"], more=more)
+
+
+def by_note(digest: Digest) -> list[tuple[Listing | None, list[tuple[str, Item]]]]:
+    """Each item with the word for what happened to it."""
+    grouped = defaultdict(list)
+    for what, items in (("New", digest.new), ("Changed", digest.changed), ("Gone", digest.gone)):
+        for item in items:
+            grouped[item.note].append((what, item))
+    return sorted(grouped.items(), key=lambda group: (group[0] is None, group[0].path if group[0] else ""))
 
 
 def record_changes(workspace: Workspace, stale: list[Note]) -> None:

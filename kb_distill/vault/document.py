@@ -6,6 +6,7 @@ from functools import cache
 from typing import TYPE_CHECKING
 
 from kb_distill.filters.redact import redact
+from kb_distill.records.claims import Kind
 from kb_distill.text.keys import digest
 from kb_distill.text.markdown import unescaped
 
@@ -21,6 +22,15 @@ LINE_PREFIX = re.compile(r"(?:[ \t>]|[-*+][ \t]|\d{1,9}[.)][ \t])*+")
 CHECKBOX = re.compile(r"\[ ?([^\]\s]?) ?\](?: +|$)")
 NOT_A_CLAIM = re.compile(r"\[.?\](?: |$)|!?\[\[[^\]]*\]\]$|!?\[[^\]]*\]\([^)]*\)$|$")  # a task, a bare link, nothing
 HISTORY = "history"
+HISTORY_LINE = re.compile(r".* replaced \d{4}-\d\d-\d\d")
+SECTIONS: dict[Kind, str] = {
+    "preference": "Preferences",
+    "decision": "Decisions",
+    "discovery": "Discoveries",
+    "workflow": "Workflows",
+    "lesson": "Lessons",
+}
+KIND_OF_SECTION = {section.lower(): kind for kind, section in SECTIONS.items()}
 
 
 @dataclass
@@ -31,6 +41,7 @@ class Block:
     end: int
     raw: str
     section: str = ""  # the heading above it, in lower case
+    in_our_section: bool = True  # not under a heading of the user's own, such as "Open questions"
     heading: int = 0
     label: str | None = None  # of a footnote
     item_end: int | None = None  # where its top-level list item ends, if it opens one
@@ -65,7 +76,8 @@ class Block:
     @property
     def is_claim(self) -> bool:
         body = self.raw[len(self.prefix) :]
-        if self.heading or self.label or self.section == HISTORY or re.match(r"~~.*~~ .*replaced \d", body):
+        is_history = (self.section == HISTORY or body.startswith("~~")) and not self.id and HISTORY_LINE.match(body)
+        if self.heading or self.label or is_history:
             return False
         return bool(self.own_text) and bool(self.id or (self.item_end and not NOT_A_CLAIM.match(body)))
 
@@ -135,14 +147,23 @@ def parse(text: str) -> Document:
             footnotes = [block for block in footnotes if not start < block.start < end]
             document.open_fence |= end - start < 2 or token.markup not in document.lines[end - 1]
     document.blocks = sorted(document.blocks + footnotes, key=lambda block: block.start)
-    section, item = "", None
+    _place(document)
+    return document
+
+
+def _place(document: Document) -> None:
+    """Tells each block which heading it is under, and each list item what is nested in it."""
+    section, ours = "", True
+    item = None
     for block in document.blocks:
         if block.item_end:
             item = block
         elif item and block.start < (item.item_end or 0) and not block.id and block.raw[:1].isspace():
             item.children.append(block)
-        block.section = section = heading_text(block).lower() if block.heading else section
-    return document
+        if block.heading:
+            section = heading_text(block).lower()
+            ours = section in KIND_OF_SECTION or section == HISTORY or (block.heading == 1 and block is document.title)
+        block.section, block.in_our_section = section, ours
 
 
 def _paragraph(lines: list[str], start: int, end: int, item_end: int | None) -> list[Block]:

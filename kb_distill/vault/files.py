@@ -1,20 +1,25 @@
 """Reads and replaces files in the notes folder, such that neither a kill nor the user's own save loses anything.
 
-A new text is staged in the private folder, the ledger records what it will show, and a rename puts it in place.
-After a kill, a staged file that is gone has landed, and one that is still there has not.
+A new text is written beside its file and renamed into place. After a kill, its stamp says which version a file is.
 """
 
 import os
 import shutil
+from contextlib import suppress
 from pathlib import Path
 
-from kb_distill.ledger import notes
-from kb_distill.ledger.database import transaction
-from kb_distill.records.notes import FileState, Note
+from kb_distill.records.notes import Note
+from kb_distill.text.keys import digest
 from kb_distill.workspace import Workspace
 
 MAX_NOTE_BYTES = 10_000_000
 UNSEEN = "unseen"  # a signature that no file has, so the next look reads the file
+DRAFT_ENDING = ".kb-distill-tmp"
+NOTE_ENDINGS = (".md", ".markdown", ".mdx", ".mdc", ".mdown", ".mkd", ".qmd", ".rmd")
+
+
+def is_note_name(name: str) -> bool:
+    return name.lower().endswith(NOTE_ENDINGS)
 
 
 def signature(path: str | Path) -> str | None:
@@ -34,60 +39,32 @@ def read_text(path: Path) -> str:
 def replace_text(path: Path, text: str, newline: str | None = None) -> None:
     """An atomic write of a file that the ledger does not track."""
     path = path.resolve()
-    draft = path.with_name(f".{path.name}.kb-distill-tmp")
-    _write_like(draft, text, path, newline)
-    draft.replace(path)
+    _write_like(_draft_of(path), text, path, newline)
+    _draft_of(path).replace(path)
 
 
-def write_notes(workspace: Workspace, changes: list[tuple[Note, str, FileState]]) -> list[Note]:
-    """Returns the notes that were written. One that the user saved meanwhile is left, and stays stale."""
-    _staging(workspace).mkdir(exist_ok=True)
-    for note, text, shown in changes:
-        _write_like(_staging(workspace) / note.id, text, workspace.root / note.path)
-        note.staged = shown
-    with transaction(workspace.db):
-        notes.save(workspace.db, [note for note, _, _ in changes])
-    written = []
-    for note, _, shown in changes:
-        if landed := _land(workspace, note):
-            note.shown, note.signature, note.stale = shown, landed, False
-            written.append(note)
-        note.staged = None
-    with transaction(workspace.db):
-        notes.save(workspace.db, [note for note, _, _ in changes])
-    shutil.rmtree(_staging(workspace))
-    return written
-
-
-def _land(workspace: Workspace, note: Note) -> str | None:
-    staged, target = _staging(workspace) / note.id, (workspace.root / note.path).resolve()
-    landed = signature(staged)
+def write_note(workspace: Workspace, note: Note, text: str) -> bool:
+    """Returns whether it was written, which it is not if the user has saved it meanwhile. The caller saves the note."""
+    target = (workspace.root / note.path).resolve()
+    draft = _draft_of(target)
     try:
         target.parent.mkdir(parents=True, exist_ok=True)
-        if signature(target) != note.signature:
-            return None
-        staged.replace(target)
+        _write_like(draft, text, target)
+        written = signature(draft)
+        if signature(target) == note.signature:
+            draft.replace(target)
+            note.signature = written
+            return True
     except OSError as error:
         workspace.problem(f"Cannot write {target}: {error.strerror}.")
-        return None
-    return landed
+    with suppress(OSError):
+        draft.unlink()
+    return False
 
 
-def recover(workspace: Workspace) -> None:
-    """Settles the writes that a killed run left in progress."""
-    if interrupted := notes.staging(workspace.db):
-        for note in interrupted:
-            if note.staged and not (_staging(workspace) / note.id).exists():
-                note.shown, note.signature = note.staged, UNSEEN
-            note.staged = None
-        with transaction(workspace.db):
-            notes.save(workspace.db, interrupted)
-    if not workspace.rehearsal:
-        shutil.rmtree(_staging(workspace), ignore_errors=True)
-
-
-def _staging(workspace: Workspace) -> Path:
-    return workspace.settings.private_folder / "staging"
+def _draft_of(path: Path) -> Path:
+    """Not named after the file, whose name may be as long as a name can be, or about to be forgotten."""
+    return path.with_name(f".{digest(path.name):x}{DRAFT_ENDING}")
 
 
 def _write_like(path: Path, text: str, original: Path, newline: str | None = None) -> None:

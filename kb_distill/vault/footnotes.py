@@ -1,5 +1,7 @@
 """The footnotes that give each bullet's sources."""
 
+import re
+from itertools import groupby
 from typing import TypeVar
 
 from kb_distill.records.claims import Claim, Statement
@@ -12,6 +14,8 @@ from kb_distill.vault.document import Block, Document, line_key
 MAX_SOURCES = 3  # footnotes for one bullet
 MAX_QUOTES = 3  # in one footnote
 MAX_QUOTE_LENGTH = 240  # characters; `why` shows the whole
+# At the edge of a word, so not in `src/**/*.py` or 2**8. A quote may have only one of a pair.
+BOLD = re.compile(r"(?P<code>`[^`]++`)|(?<![^\s(])\*\*(?=[\w`\"'\[])|(?<=[^\s/*])\*\*(?![^\s.,:;!?)])")
 T = TypeVar("T")
 
 
@@ -75,10 +79,11 @@ def occasions(statements: list[Statement]) -> list[list[Statement]]:
 
 def source_line(claim: Claim, occasion: list[Statement]) -> str:
     """Words that the bullet already shows are not quoted again."""
-    said = [
-        (statement, "" if folded(statement.text) == folded(claim.text) else _clipped(statement.text))
-        for statement in _first_and_latest(occasion, MAX_QUOTES)
-    ]
+    said = []
+    for _, turn in groupby(_first_and_latest(occasion, MAX_QUOTES), lambda s: (s.speaker, s.source == "manual")):
+        spoken = list(turn)
+        quotes = [_shown(statement.text) for statement in spoken if folded(statement.text) != folded(claim.text)]
+        said.append((spoken[0], " … ".join(dict.fromkeys(quotes))))
     return str(macros("lines.md").source(occasion[0].ts, said))
 
 
@@ -86,5 +91,6 @@ def _first_and_latest(items: list[T], most: int) -> list[T]:
     return items if len(items) <= most else [items[0], *items[1 - most :]]
 
 
-def _clipped(text: str) -> str:
-    return text if len(text) <= MAX_QUOTE_LENGTH else text[:MAX_QUOTE_LENGTH].rsplit(" ", 1)[0] + " …"
+def _shown(quote: str) -> str:
+    plain = BOLD.sub(lambda found: found["code"] or "", quote)
+    return plain if len(plain) <= MAX_QUOTE_LENGTH else plain[:MAX_QUOTE_LENGTH].rsplit(" ", 1)[0] + " …"

@@ -64,7 +64,7 @@ def with_title_and_summary(text: str, note: Note) -> str:
         return text
     document = parse(text)
     title, lines = document.title, document.lines
-    if old := our_summary(document, note.shown.summary):
+    if old := our_summary(document, note.shown.summary) or our_summary(document, summary_key(summary)):
         blank_after = lines[old.end : old.end + 1] == [""]
         if not summary:
             del lines[old.start : old.end + 1 if blank_after else old.end]

@@ -4,6 +4,7 @@ import posixpath
 import re
 import unicodedata
 from collections.abc import Iterator
+from contextlib import suppress
 from itertools import count
 from pathlib import Path
 from urllib.parse import unquote
@@ -14,7 +15,7 @@ from kb_distill.records.notes import Note
 from kb_distill.text.markdown import slug
 from kb_distill.vault.files import signature
 from kb_distill.vault.pages import THEIR_SECTION
-from kb_distill.vault.survey import markdown_files
+from kb_distill.vault.walk import Walk
 from kb_distill.workspace import Workspace
 
 # Names that mean something to tools, to agents or to Windows.
@@ -56,6 +57,7 @@ def move_files(workspace: Workspace, stale: list[Note]) -> None:
                 if note.signature:
                     target.parent.mkdir(parents=True, exist_ok=True)
                     source.rename(target)
+                    _remove_if_empty(source.parent, workspace.root)
             except OSError as error:
                 workspace.problem(f"Cannot rename {source}: {error.strerror}.")
                 continue
@@ -64,6 +66,12 @@ def move_files(workspace: Workspace, stale: list[Note]) -> None:
         with transaction(workspace.db):
             notes.save(workspace.db, [note])
             notes.outdate_links_to(workspace.db, [note.id])
+
+
+def _remove_if_empty(folder: Path, root: Path) -> None:
+    if folder != root:
+        with suppress(OSError):
+            folder.rmdir()
 
 
 class FreePaths:
@@ -134,7 +142,7 @@ def _link_targets(workspace: Workspace) -> set[str]:
     pages = {note.path for note in notes.listing(workspace.db) if not note.id.startswith("n-")}
     untouched = {note.path for note in notes.every(workspace.db) if not note.touched}
     targets = set()
-    for path in set(markdown_files(workspace.root, [])) - untouched:
+    for path in set(Walk(workspace.root).markdown_files()) - untouched:
         try:
             text = (workspace.root / path).read_text("utf-8", errors="replace")
         except OSError:

@@ -1,21 +1,27 @@
 """The two generated pages, INDEX.md and REVIEW.md. Whatever the user writes in them is kept at the end."""
 
 import re
+from itertools import pairwise
 
 from kb_distill import __version__
 from kb_distill.ledger import notes
 from kb_distill.ledger.database import get_meta, set_meta, transaction
 from kb_distill.records.notes import FileState, Note
 from kb_distill.text.keys import digest
+from kb_distill.vault import versions
 from kb_distill.vault.document import FRONT_MATTER, line_key, parse
-from kb_distill.vault.files import read_text, signature, write_notes
+from kb_distill.vault.files import read_text, signature, write_note
+from kb_distill.vault.tangles import is_tangled, untangled
 from kb_distill.workspace import Workspace
 
 INDEX, REVIEW = "INDEX", "REVIEW"
 FRONT = "---\ngenerated: kb-distill\n---\n"
 OURS = re.compile(r"""(?m)^"?generated"?: *["']?kb-distill""")
+# In a page that another machine wrote, or an older run, our lines can be told only by their shape.
 OUR_SHAPES = re.compile(
-    r"#|- \[.*\]\(.*\)(?: \(\d+\)|, new$|, updated$)|- and \d+ more|\d+ claims? in |- (?:New|Changed|Gone)\b"
+    r"# (?:Index|Review)$|## (?:Changed on \d|Worth keeping\?|Possible conflicts)"
+    r"|- \[.*\]\(.*\)(?: \(\d+\)|, new$|, updated$)|- and \d+ more|\d+ claims? in "
+    r"|  - (?:New|Changed|Gone): "
     r"|  - .*(?:\d{4}-\d\d|undated|would replace|why it waits)"
     r"|Nothing is waiting\.$|Your decisions take|Tick to accept|Both are in the notes"
 )
@@ -28,6 +34,16 @@ def page_record(workspace: Workspace, name: str) -> Note:
     path = workspace.root / f"{name}.md"
     taken = path.exists() and not OURS.search(path.read_text("utf-8", errors="replace"))
     return Note(name, f"{name}-kb-distill.md" if taken else path.name)
+
+
+def readable(text: str) -> str:
+    """Raises ValueError if the user's own lines conflict in it."""
+    return untangled(text, lambda line: bool(OUR_SHAPES.match(line))) if is_tangled(text) else text
+
+
+def is_current(page: Note, text: str) -> bool:
+    """It is the version that this ledger last wrote or read, whatever has been typed in it since."""
+    return bool(page.signature) and " ".join(versions.stamps_in(text)) == page.shown.rev
 
 
 def write_page(workspace: Workspace, name: str, claims: dict[str, int], **values: object) -> None:
@@ -43,6 +59,7 @@ def write_page(workspace: Workspace, name: str, claims: dict[str, int], **values
 
         if _replace_body(workspace, page, seen, render(f"{name.lower()}.md", **values), claims):
             with transaction(workspace.db):
+                notes.save(workspace.db, [page])
                 set_meta(workspace.db, name, f"{made_of} {page.signature}")
 
 
@@ -51,28 +68,43 @@ def _replace_body(workspace: Workspace, page: Note, seen: str | None, body: str,
     path = workspace.root / page.path
     try:
         old = read_text(path) if seen else ""
+        front, theirs = FRONT_MATTER.match(readable(old)), their_text(page, old)
     except (OSError, ValueError):
-        workspace.problem(f"Left {path} alone: it cannot be read as UTF-8 text.")
+        workspace.problem(f"Left {path} alone: it is unreadable or has conflict markers around your own text.")
         return False
-    front = FRONT_MATTER.match(old)
-    theirs = _their_text(old[front.end() if front else 0 :], page.shown)
-    text = (front[0] if front else FRONT) + body + (f"{THEIR_SECTION}\n{theirs}\n" if theirs else "")
-    if text == old and page.signature == seen:
-        return True
-    page.signature = seen
-    shown = FileState(
-        claims=claims, generated=[line_key(line) for line in body.split("\n") if line], checksum=digest(body)
+    text, rev = versions.stamped(
+        (front[0] if front else FRONT) + body + (f"{THEIR_SECTION}\n{theirs}\n" if theirs else "")
     )
-    return bool(write_notes(workspace, [(page, text, shown)]))
+    page.signature = seen
+    page.shown = FileState(rev=rev, claims=claims, generated=[line_key(line) for line in body.split("\n") if line])
+    if page.id == REVIEW:
+        with transaction(workspace.db):
+            notes.remember_queue(workspace.db, page.shown)
+    return text == old or write_note(workspace, page, text)
 
 
-def _their_text(old: str, shown: FileState) -> str:
-    top, _, section = old.partition(THEIR_SECTION)
-    if digest(top) == shown.checksum:
-        return section.strip("\n")
-    document, generated = parse(top), set(shown.generated)
-    if not shown.checksum:  # with a lost ledger, our lines can be told only by their shape
-        generated = {block.key for block in document.blocks if block.id or OUR_SHAPES.match(block.raw)}
-    ours = {n for b in document.blocks if b.id in shown.claims or b.key in generated for n in range(b.start, b.end)}
-    strays = "\n".join(line for n, line in enumerate(document.lines) if n not in ours)
-    return "\n\n".join(filter(None, (section.strip("\n"), re.sub(r"\n{3,}", "\n\n", strays).strip("\n"))))
+def their_text(page: Note, text: str) -> str:
+    body = FRONT_MATTER.sub("", readable(text))
+    if is_tangled(text):
+        return _without_our_lines(body.replace(THEIR_SECTION, "\n"), None)
+    top, _, section = body.partition(THEIR_SECTION)
+    known = page.shown if is_current(page, text) and page.shown.generated else None
+    strays = "" if versions.is_unedited(text) else _without_our_lines(top, known)
+    return "\n\n".join(filter(None, (section.strip("\n"), strays)))
+
+
+def _without_our_lines(text: str, shown: FileState | None) -> str:
+    document = parse(text)
+    if shown:
+        generated = set(shown.generated)
+        ours = [block for block in document.blocks if block.id in shown.claims or block.key in generated]
+    else:
+        ours = [block for block in document.blocks if block.id or OUR_SHAPES.match(block.raw)]
+        starts = {block.start for block in ours}
+        for block, after in pairwise(document.blocks):
+            heads_a_list = block.heading == 2 or (block.item_end and after in block.children)
+            if heads_a_list and after.start in starts:
+                ours.append(block)
+    taken = {n for block in ours for n in range(block.start, block.end)}
+    strays = "\n".join(line for n, line in enumerate(document.lines) if n not in taken)
+    return re.sub(r"\n{3,}", "\n\n", strays).strip("\n")

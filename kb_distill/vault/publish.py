@@ -1,16 +1,16 @@
-"""Writes what is behind the ledger: the notes, then the review queue and the index."""
+"""Writes what is behind the ledger: the notes, the review queue, the index, and last the shared log."""
 
 from itertools import groupby
 
-from kb_distill.ledger import claims, notes, statements
+from kb_distill.ledger import notes
 from kb_distill.ledger.database import transaction
 from kb_distill.ledger.notes import Listing
-from kb_distill.records.notes import FileState, Note
-from kb_distill.vault import digest
-from kb_distill.vault.files import read_text, signature, write_notes
-from kb_distill.vault.lasting import export_marks
+from kb_distill.records.notes import Note
+from kb_distill.vault import digest, versions
+from kb_distill.vault.files import signature, write_note
 from kb_distill.vault.pages import INDEX, REVIEW, page_record, write_page
 from kb_distill.vault.queue import write_queue
+from kb_distill.vault.sharing.exchange import send
 from kb_distill.workspace import Workspace
 
 NOTES_AT_ONCE = 500
@@ -22,7 +22,7 @@ def publish(workspace: Workspace) -> None:
         _write_stale(workspace, stale)
     write_queue(workspace)
     _write_index(workspace)
-    export_marks(workspace)
+    send(workspace)
 
 
 def _writable(workspace: Workspace) -> list[Note]:
@@ -65,37 +65,29 @@ def _remove_empty(workspace: Workspace, stale: list[Note]) -> None:
 
 
 def _write(workspace: Workspace, stale: list[Note], listing: dict[str, Listing]) -> None:
-    changes, unchanged = [], []
-    for note in stale:
-        old, (text, shown) = _old_and_new(workspace, note, listing)
-        if text == old:
+    """A version is in the ledger before it is in the file, so that after a kill the file is known by its stamp."""
+    from kb_distill.vault.drafting import drafted
+
+    db = workspace.db
+    drafts = [draft for note in stale if not note.theirs and (draft := drafted(workspace, note, listing))]
+    with transaction(db):
+        for draft in drafts:
+            versions.remember(db, draft.note.id, draft.shown)
+    for note, text, shown in drafts:
+        outcome = "updated" if note.signature else "new"
+        if text is None or write_note(workspace, note, text):
             note.shown, note.stale = shown, False
-            unchanged.append(note)
-        else:
-            changes.append((note, text, shown))
-    with transaction(workspace.db):
-        notes.save(workspace.db, unchanged)
-    outcomes = {note.id: "updated" if note.signature else "new" for note, _, _ in changes}
-    for note in write_notes(workspace, changes):
-        workspace.written.setdefault(note.path, outcomes[note.id])
-
-
-def _old_and_new(workspace: Workspace, note: Note, listing: dict[str, Listing]) -> tuple[str, tuple[str, FileState]]:
-    from kb_distill.vault import head
-    from kb_distill.vault.render import new_note, updated_note
-
-    held = claims.in_note(workspace.db, note.id)
-    evidence = statements.evidence(workspace.db, [claim.id for claim in held])
-    related = [listing[other] for other in note.related if other in listing and listing[other].path]
-    path = workspace.root / note.path
-    old = read_text(path) if note.signature and signature(path) == note.signature else ""
-    head.drop_outdated_sentences(note, held)
-    note.opening = head.first_sentence(note, old)
-    return old, updated_note(old or new_note(note, held, workspace.clock()), note, held, evidence, related)
+            if text is not None:
+                workspace.written.setdefault(note.path, outcome)
+    for note in stale:
+        note.stale = note.stale and not note.theirs
+    with transaction(db):
+        notes.save(db, stale)
 
 
 def _write_index(workspace: Workspace) -> None:
     listing = [note for note in notes.listing(workspace.db) if note.claims]
+    latest = digest.latest(workspace.db)
     write_page(
         workspace,
         INDEX,
@@ -104,5 +96,6 @@ def _write_index(workspace: Workspace) -> None:
         notes=len(listing),
         total=sum(note.claims for note in listing),
         queue=page_record(workspace, REVIEW).path,
-        digest=digest.latest(workspace.db),
+        digest=latest,
+        changes=digest.by_note(latest),
     )

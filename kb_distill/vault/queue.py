@@ -1,17 +1,17 @@
 """REVIEW.md, where a tick, an edit or a deletion decides on a queued claim."""
 
-import re
+from contextlib import suppress
 
 from kb_distill.claims import decisions
 from kb_distill.claims.queue import Item, queued
-from kb_distill.ledger import changes, claims, notes
+from kb_distill.ledger import changes, claims, conflicts, notes
 from kb_distill.records.claims import Claim
 from kb_distill.records.notes import FileState
-from kb_distill.vault.document import CHECKBOX, parse, wording_key
+from kb_distill.vault.document import CHECKBOX, Block, parse, wording_key
 from kb_distill.vault.files import read_text, signature
 from kb_distill.vault.footnotes import occasions, source_line
-from kb_distill.vault.pages import REVIEW, page_record, write_page
-from kb_distill.vault.survey import CONFLICT_MARKER
+from kb_distill.vault.pages import REVIEW, is_current, page_record, readable, write_page
+from kb_distill.vault.versions import stamps_in
 from kb_distill.workspace import Workspace
 
 SOURCES_SHOWN = 2
@@ -30,33 +30,59 @@ def _sources(item: Item) -> list[str]:
 
 def read_decisions(workspace: Workspace) -> None:
     db, page = workspace.db, page_record(workspace, REVIEW)
-    if (seen := signature(workspace.root / page.path)) == page.signature:
+    path = workspace.root / page.path
+    if (seen := signature(path)) == page.signature:
         return
     try:
-        text = read_text(workspace.root / page.path) if seen else ""
-        if CONFLICT_MARKER.search(text) or parse(text).open_fence:
-            raise ValueError
+        text = read_text(path) if seen else ""
+        lines = _lines(text)
     except (OSError, ValueError):
         workspace.held.add(REVIEW)
-        workspace.problem(f"Left {workspace.root / page.path} alone: it is unreadable or has conflict markers.")
+        workspace.problem(f"Left {path} alone: it is unreadable or has conflict markers around your own text.")
         return
-    by_wording = {key: claim_id for claim_id, key in page.shown.claims.items()}
-    lines = {
-        block.id or by_wording.get(wording_key(_unboxed(block.own_text)), ""): block.own_text
-        for block in parse(text).blocks
-        if block.id or block.item_end
-    }
-    if not page.shown.checksum:  # a rebuilt ledger knows nothing of this file, so only ticks can be trusted
-        for listed in claims.by_id(db, lines).values():
-            if listed.status == "review" and re.match(r"\[[xX]\]", lines[listed.id]):
-                decisions.accept(workspace, listed)
+    if not page.signature:  # a new ledger, which reads the page again once it has the claims
+        _read_other_version(workspace, text)
         return
-    if text.strip():  # removing the file decides nothing
-        for claim_id in page.shown.claims:
-            if claim := claims.by_id(db, [claim_id]).get(claim_id):
-                _decide(workspace, claim, lines.get(claim_id, ""), page.shown)
+    if text.strip() and is_current(page, text):
+        _decide_all(workspace, lines, page.shown, only_waiting=False)
+    elif text.strip():  # removing the file decides nothing
+        page.shown = _read_other_version(workspace, text)
     page.signature = seen
     notes.save(db, [page])
+
+
+def read_copy(workspace: Workspace, text: str) -> None:
+    with suppress(ValueError):
+        _read_other_version(workspace, text)
+
+
+def _read_other_version(workspace: Workspace, text: str) -> FileState:
+    """An older version decides only what was changed in it. In another machine's, only a tick can be trusted."""
+    rev, lines = " ".join(stamps_in(text)), _lines(text)
+    shown = notes.queue_shown(workspace.db, rev)
+    if not shown:
+        listed = {block.id: wording_key(_unboxed(block.own_text)) for block in lines if block.id}
+        shown = FileState(rev=rev, claims=listed)
+    _decide_all(workspace, lines, shown, only_waiting=True)
+    return shown
+
+
+def _lines(text: str) -> list[Block]:
+    document = parse(readable(text))
+    if document.open_fence:
+        raise ValueError("it has an unclosed code block")
+    return [block for block in document.blocks if block.id or block.item_end]
+
+
+def _decide_all(workspace: Workspace, lines: list[Block], shown: FileState, only_waiting: bool) -> None:
+    db = workspace.db
+    by_wording = {key: claim_id for claim_id, key in shown.claims.items()}
+    texts = {block.id or by_wording.get(wording_key(_unboxed(block.own_text))): block.own_text for block in lines}
+    for claim_id in list(shown.claims):
+        claim = claims.by_id(db, [claim_id]).get(claim_id)
+        waits = claim and (claim.status in ("review", "weak") or conflicts.challenged_by(db, [claim_id]))
+        if claim and (waits or not only_waiting):
+            _decide(workspace, claim, texts.get(claim_id, ""), shown)
 
 
 def _unboxed(line: str) -> str:

@@ -14,17 +14,19 @@ from kb_distill.text.templating import macros, render
 from kb_distill.vault import head
 from kb_distill.vault.document import (
     CLAIM_ID,
-    HISTORY,
+    KIND_OF_SECTION,
     REFERENCE,
+    SECTIONS,
     Block,
     Document,
     line_key,
     parse,
     wording_key,
 )
-from kb_distill.vault.edits import KIND_OF_SECTION, SECTIONS, bullets_by_claim
 from kb_distill.vault.footnotes import Footnotes, sources_of
 from kb_distill.vault.head import RELATED
+from kb_distill.vault.opening import NoteFile
+from kb_distill.vault.reading import bullets_by_claim
 
 ORDER = [*SECTIONS.values(), "History"]
 
@@ -36,13 +38,13 @@ def new_note(note: Note, claims: list[Claim], now: float) -> str:
 
 
 def updated_note(
-    text: str, note: Note, claims: list[Claim], evidence: Mapping[str, list[Statement]], related: list[Listing]
+    file: NoteFile, note: Note, claims: list[Claim], evidence: Mapping[str, list[Statement]], related: list[Listing]
 ) -> tuple[str, FileState]:
     active = {claim.id: claim for claim in claims if claim.status == "active"}
     history = {claim.id: str(macros("lines.md").history(claim)) for claim in claims if claim.status == "superseded"}
-    document = parse(head.with_title_and_summary(text, note))
-    struck = {b.id: b for b in document.blocks if b.id and b.id in active and b.section != HISTORY}  # and restored
-    bullets = struck | bullets_by_claim(document, note, set())
+    document = parse(head.with_title_and_summary(file.text, note))
+    struck = {b.id: b for b in document.blocks if b.id and b.id in active}  # and restored
+    bullets = struck | bullets_by_claim(document, note.id, note.shown.claims, set())
     footnotes = Footnotes(document, note.shown, {id_: sources_of(c, evidence[id_]) for id_, c in active.items()})
     links = _related_line(note, related)
     generated = [*footnotes.wanted, *map(line_key, history.values()), *([line_key(links)] if links else [])]
@@ -50,13 +52,15 @@ def updated_note(
     replacements = {b.start: _revised(b, active.get(id_), footnotes) for id_, b in bullets.items()}
     replacements |= {child.start: None for id_, b in bullets.items() if id_ not in active for child in b.children}
     replacements |= {block.start: None for block in footnotes.unwanted(bullets)}
+    placed = {bullet.start for bullet in bullets.values()}
+    replacements |= {b.start: None for b in document.bullets if b.id and b.start not in placed}  # a line said twice
     for block in document.blocks:
         if block.key in note.shown.generated and block.start not in replacements and not block.label:
             if block.raw.startswith(RELATED):
                 replacements[block.start] = links
             elif block.key not in generated:
                 replacements[block.start] = None
-    misfiled = {id_ for id_, bullet in bullets.items() if _is_misfiled(document, bullet, active.get(id_))}
+    misfiled = {id_ for id_, bullet in bullets.items() if _is_misfiled(document, bullet, active.get(id_), file.tangled)}
     replacements |= {bullets.pop(claim_id).start: None for claim_id in misfiled}
     text = _replaced(document, replacements)
 
@@ -86,11 +90,12 @@ def updated_note(
     )
 
 
-def _is_misfiled(document: Document, bullet: Block, claim: Claim | None) -> bool:
-    """Its kind has changed, and nothing of the user's would be left behind if it moved to that section."""
+def _is_misfiled(document: Document, bullet: Block, claim: Claim | None, tangled: bool) -> bool:
+    """Its kind has changed, or a merge has jumbled the sections, and moving it leaves nothing of the user's behind."""
     if not claim or claim.pinned or document.is_customised(bullet):
         return False
-    return KIND_OF_SECTION.get(bullet.section, claim.kind) != claim.kind and all(map(str.isdecimal, bullet.references))
+    misplaced = KIND_OF_SECTION.get(bullet.section, claim.kind) != claim.kind or (tangled and bullet.in_our_section)
+    return misplaced and all(map(str.isdecimal, bullet.references))
 
 
 def _revised(bullet: Block, claim: Claim | None, footnotes: Footnotes) -> str | None:

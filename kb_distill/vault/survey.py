@@ -1,128 +1,99 @@
-"""Walks the notes folder to find which of our notes were changed, moved or removed, and which cannot be read."""
+"""Finds which of our notes were changed, moved or removed, and which cannot be read."""
 
-import os
 import re
 from collections import defaultdict
-from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
 
+from kb_distill.ledger import facts
 from kb_distill.ledger.notes import Listing
 from kb_distill.vault.files import read_text, signature
+from kb_distill.vault.opening import NoteFile, opened
+from kb_distill.vault.pages import OURS
+from kb_distill.vault.sharing.parts import JOINED, path_part
+from kb_distill.vault.walk import Walk, cannot_read
 from kb_distill.workspace import Workspace
 
 # In the front matter, or in the heading that a formatter which knows no front matter makes of it.
 NOTE_ID = re.compile(
     r"""\A\s*(?:---|_+)\s*$(?:(?!^---|^# ).)*?^(?:## )?"?id"?: *["']?(n-[0-9a-f]{10})\b""", re.DOTALL | re.MULTILINE
 )
-CONFLICT_MARKER = re.compile(r"^(?:<{7}|>{7})(?: |$)", re.MULTILINE)
-ANY_CLAIM_ID = re.compile(r"\^(c-[0-9a-f]{10})")
-
-
-@dataclass
-class Changed:
-    path: str
-    signature: str | None
-    text: str
-    properties: dict[str, Any] = field(default_factory=dict)
+ANY_CLAIM_ID = re.compile(r"(?<!#)\^(c-[0-9a-f]{10})")  # but not as the target of a link
 
 
 @dataclass
 class Survey:
-    changed: dict[str, Changed] = field(default_factory=dict)  # by note id
+    changed: dict[str, NoteFile] = field(default_factory=dict)  # by note id
+    copies: list[NoteFile] = field(default_factory=list)  # that a sync tool made, or that stayed behind in a rename
+    page_copies: list[str] = field(default_factory=list)
     missing: list[str] = field(default_factory=list)
+    elsewhere: dict[str, str] = field(default_factory=dict)  # claim id: a file of the user's own that has it
     sheltered: set[str] = field(default_factory=set)  # claim ids seen in files that were left alone
-    blind_spots: list[str] = field(default_factory=list)  # why some part of the folder cannot be seen
+    blind_spots: list[str] = field(default_factory=list)
+    drafts: list[Path] = field(default_factory=list)
 
 
 def survey_notes(workspace: Workspace, known: list[Listing]) -> Survey:
-    survey = Survey()
+    walk = Walk(workspace.root)
+    survey = Survey(blind_spots=walk.blind_spots, drafts=walk.drafts)
     by_path = {note.path: note for note in known if note.signature}
-    copies: defaultdict[str, list[Changed]] = defaultdict(list)
+    found: defaultdict[str, list[NoteFile]] = defaultdict(list)
     unchanged = set()
-    for path in markdown_files(workspace.root, survey.blind_spots):
+    for path in walk.markdown_files():
         expected = by_path.get(path)
         try:
             seen = signature(f"{workspace.root}/{path}")
             if expected and expected.signature == seen:
                 unchanged.add(expected.id)
-                continue
-            text = read_text(workspace.root / path)
+            elif file := _identified(workspace, survey, path, seen, expected):
+                found[file.note].append(file)
         except (OSError, ValueError) as error:
             if expected:
                 workspace.held.add(expected.id)
-                survey.blind_spots.append(_cannot_read(workspace.root / path, error))
+                survey.blind_spots.append(cannot_read(workspace.root / path, error))
                 workspace.problem(survey.blind_spots[-1])
-            continue
-        named = NOTE_ID.match(text)
-        if note_id := (named[1] if named else expected and expected.id):
-            copies[note_id].append(Changed(path, seen, text))
     paths = {note.id: note.path for note in known}
-    for note_id, files in copies.items():
+    for note_id, files in found.items():
         files.sort(key=lambda file: (file.path != paths.get(note_id), len(file.path)))
-        for duplicate in files[note_id not in unchanged :]:
-            _leave_alone(workspace, survey, duplicate, "it has the same id as another note")
-        if note_id not in unchanged:
-            _examine(workspace, survey, note_id, files[0])
-    survey.missing = sorted({note.id for note in by_path.values()} - unchanged - copies.keys() - workspace.held)
+        main = paths[note_id] if note_id in unchanged else files[0].path
+        for file in files:
+            _examine(workspace, survey, file, main)
+    survey.missing = sorted({note.id for note in by_path.values()} - unchanged - found.keys() - workspace.held)
     return survey
 
 
-def _examine(workspace: Workspace, survey: Survey, note_id: str, file: Changed) -> None:
+def _identified(
+    workspace: Workspace, survey: Survey, path: str, seen: str | None, expected: Listing | None
+) -> NoteFile | None:
+    """None if it is not one of our notes."""
+    text = read_text(workspace.root / path)
+    if named := NOTE_ID.match(text):
+        return NoteFile(facts.value(workspace.db, named[1], JOINED) or named[1], path, seen, text)
+    if expected:
+        return NoteFile(expected.id, path, seen, text)
+    if not OURS.search(text):
+        survey.elsewhere |= dict.fromkeys(ANY_CLAIM_ID.findall(text), path)
+    elif "conflict" in Path(path).name.lower():
+        survey.page_copies.append(path)
+    return None
+
+
+def _examine(workspace: Workspace, survey: Survey, file: NoteFile, main: str) -> None:
     try:
-        file.properties = _properties(file.text)
-        survey.changed[note_id] = file
-    except ValueError as error:
-        workspace.held.add(note_id)
-        _leave_alone(workspace, survey, file, str(error))
+        if file.path == main:
+            survey.changed[file.note] = opened(workspace.db, file)
+        elif _is_stray_copy(workspace, file, main):
+            survey.copies.append(opened(workspace.db, file))
+        else:
+            raise ValueError("it has the same id as another note")
+    except ValueError as cause:
+        if file.path == main:
+            workspace.held.add(file.note)
+        survey.sheltered.update(ANY_CLAIM_ID.findall(file.text))
+        workspace.problem(f"Left {workspace.root / file.path} alone: {cause}.")
 
 
-def _properties(text: str) -> dict[str, Any]:
-    """The front matter of a note that is fit to be read."""
-    import yaml
-
-    from kb_distill.vault.document import FRONT_MATTER, parse
-
-    if not text.strip():
-        raise ValueError("it is empty (delete the file to delete its claims)")
-    if CONFLICT_MARKER.search(text):
-        raise ValueError("it has conflict markers")
-    if parse(text).open_fence:
-        raise ValueError("it has an unclosed code block")
-    front = FRONT_MATTER.match(text)
-    if not front and text.lstrip().startswith("---"):
-        raise ValueError("its front matter is not closed")
-    try:
-        properties = yaml.load(front[1] or "", yaml.BaseLoader) if front else None  # every value stays a string
-    except (yaml.YAMLError, RecursionError):
-        raise ValueError("its front matter is not valid YAML") from None
-    return properties if isinstance(properties, dict) else {}
-
-
-def _leave_alone(workspace: Workspace, survey: Survey, file: Changed, cause: str) -> None:
-    survey.sheltered.update(ANY_CLAIM_ID.findall(file.text))
-    workspace.problem(f"Left {workspace.root / file.path} alone: {cause}.")
-
-
-def _cannot_read(path: object, error: Exception) -> str:
-    cause = "it is not UTF-8 text" if isinstance(error, UnicodeError) else getattr(error, "strerror", error)
-    return f"Cannot read {path}: {cause}."
-
-
-def markdown_files(root: Path, blind_spots: list[str]) -> Iterator[str]:
-    def unreadable(error: OSError) -> None:
-        blind_spots.append(_cannot_read(error.filename, error))
-
-    visited = set()
-    if not root.exists():  # a dry run before the first real one
-        return
-    for folder, folders, names in os.walk(root, onerror=unreadable, followlinks=True):
-        visited.add(os.path.realpath(folder))
-        folders[:] = [n for n in sorted(folders) if n[0] != "." and os.path.realpath(f"{folder}/{n}") not in visited]
-        prefix = Path(folder).relative_to(root).as_posix()
-        for name in sorted(names):
-            if name.lower().endswith((".md", ".markdown")):
-                yield name if prefix == "." else f"{prefix}/{name}"
-            elif "." not in name and not Path(folder, name).exists():
-                blind_spots.append(f"Cannot read {folder}/{name}: it links to nothing.")
+def _is_stray_copy(workspace: Workspace, file: NoteFile, main: str) -> bool:
+    """Any other copy may be one that the user made on purpose."""
+    by_sync_tool = file.path.lower().count("conflict") > main.lower().count("conflict")
+    return by_sync_tool or bool(facts.value(workspace.db, file.note, path_part(file.path)))

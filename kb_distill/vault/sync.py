@@ -1,4 +1,4 @@
-"""Reads the user's edits back into the ledger: at the start of a run, and before any answer."""
+"""Reads the folder back into the ledger, at the start of a run and before any answer: the log, then the edits."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -10,7 +10,8 @@ from kb_distill.ledger.database import transaction
 from kb_distill.ledger.notes import Listing
 from kb_distill.records.notes import FileState
 from kb_distill.settings import Settings
-from kb_distill.vault.files import recover, signature
+from kb_distill.vault.files import UNSEEN, signature
+from kb_distill.vault.sharing import journal
 from kb_distill.workspace import Workspace, only_writer, open_workspace
 
 MASS_DELETION = 5  # notes
@@ -18,31 +19,41 @@ QUERY_WAIT = 0.5  # seconds
 Vanished = Literal["refuse", "delete", "rewrite"]
 
 
-def read_edits(workspace: Workspace, vanished: Vanished = "refuse") -> None:
-    """The caller is the only writer. `vanished` says what a mass disappearance of notes means."""
-    from kb_distill.vault.lasting import export_marks, import_marks
+def read_edits(workspace: Workspace, vanished: Vanished = "refuse", query: bool = False) -> None:
+    """The caller is the only writer. `vanished` says what a mass disappearance of notes means.
+
+    A query changes no file, and takes nothing from a folder that is behind the ledger, as an old checkout is.
+    """
     from kb_distill.vault.queue import read_decisions
+    from kb_distill.vault.sharing.exchange import receive
     from kb_distill.vault.survey import survey_notes
 
     db = workspace.db
     workspace.held.clear()
-    recover(workspace)
+    behind = receive(workspace, query)
+    if behind and query:
+        return
     listing = notes.listing(db)
     survey = survey_notes(workspace, [note for note in listing if note.id.startswith("n-")])
+    if query:  # a note that the log has just announced may be on its way
+        awaited = {note.id for note in listing if note.signature == UNSEEN}
+        survey.missing = [note_id for note_id in survey.missing if note_id not in awaited]
     if vanished == "refuse" and not survey.blind_spots:
         _refuse_mass_deletion(workspace, listing, len(survey.missing))
     with transaction(db):
-        import_marks(workspace)
-        if vanished == "rewrite":
+        if vanished == "rewrite" or (behind and not survey.blind_spots):
             _start_afresh(workspace, survey.missing)
             survey.missing = []
-        if survey.changed or survey.missing:
+        if survey.changed or survey.missing or survey.copies:
             from kb_distill.vault.edits import apply_edits
 
-            apply_edits(workspace, survey)
+            apply_edits(workspace, survey, behind)
         read_decisions(workspace)
-    if not workspace.rehearsal:
-        export_marks(workspace)
+        notes.recount(db)
+    if (survey.copies or survey.page_copies or survey.drafts) and not (query or workspace.rehearsal):
+        from kb_distill.vault.copies import clear_away
+
+        clear_away(workspace, survey)
 
 
 def _refuse_mass_deletion(workspace: Workspace, listing: list[Listing], missing: int) -> None:
@@ -61,6 +72,7 @@ def _start_afresh(workspace: Workspace, note_ids: list[str]) -> None:
     for note in lost:
         note.signature, note.shown, note.stale = None, FileState(), True
     notes.save(workspace.db, lost)
+    notes.delete(workspace.db, [note.id for note in lost if note.theirs])  # its claims find a note of ours
 
 
 @contextmanager
@@ -70,7 +82,7 @@ def open_current(settings: Settings, create: bool = False) -> Iterator[Workspace
         try:
             if _any_file_changed(workspace):
                 with suppress(BusyError), only_writer(workspace, QUERY_WAIT):
-                    read_edits(workspace)
+                    read_edits(workspace, query=True)
         except KbError as error:
             workspace.problem(str(error))
         yield workspace
@@ -79,6 +91,7 @@ def open_current(settings: Settings, create: bool = False) -> Iterator[Workspace
 def _any_file_changed(workspace: Workspace) -> bool:
     root = str(workspace.root)
     try:
-        return any(signature(f"{root}/{path}") != seen for path, seen in notes.signatures(workspace.db))
+        known = notes.signatures(workspace.db)
+        return any(signature(f"{root}/{path}") != seen for path, seen in known) or journal.has_changed(workspace)
     except OSError:
         return True

@@ -150,9 +150,9 @@ def test_a_project_keeps_its_name_though_that_is_a_password_too(kb):
 
 
 def test_no_hash_of_a_secret_leaves_the_private_folder(shop):
-    before = {path: path.read_bytes() for path in shop.out.glob(".kb-distill-*")}
+    before = {path: path.read_bytes() for path in shop.out.glob(".kb-distill-*/*")}
     shop.run(said(NAMED, 9, "prompt"))
-    assert {path: path.read_bytes() for path in shop.out.glob(".kb-distill-*")} == before
+    assert {path: path.read_bytes() for path in shop.out.glob(".kb-distill-*/*")} == before
 
 
 @pytest.mark.parametrize("ending", ["[^1] ^c-6c6df7f92b", " (n-3b8e26a1f4)", " See o-2fba7ffc1ebb1a3d"])

@@ -135,9 +135,9 @@ def test_a_damaged_note_is_named_and_left_while_the_others_go_on(shop, damage):
     assert all(text in note.read_text() for text in (EXIF, LIMIT, BUCKET))
 
 
-def test_a_sync_tools_duplicate_is_named_and_left(shop):
+def test_a_copy_that_the_user_made_is_named_and_left(shop):
     note = shop.note("EXIF")
-    copy = shutil.copy(note, note.with_name("photo (conflicted copy).md"))
+    copy = shutil.copy(note, note.with_name("photo copy.md"))
     before = copy.read_text()
     shop.run(said(BUCKET, 10), code=1)
     assert str(copy) in shop.last.err
@@ -235,7 +235,7 @@ def test_text_stays_text(kb):
     page = kb.folder / "page.html"
     kb("report", "--html", page)
     assert "<script" not in page.read_text()
-    assert "<b>" not in page.read_text()
+    assert "up <b>" not in page.read_text()
     for text in (*kb.files().values(), kb("context").out, kb("recall", "script").out):
         html = MarkdownIt().render(text.partition("\n---\n")[2] or text)
         assert not re.search(r"<script|<img|<b>|\x1b|[^>]@file", html)

@@ -79,14 +79,14 @@ def test_an_unmounted_folder_is_not_a_fresh_start(kb, monkeypatch):
 
 
 def test_a_save_just_before_the_write_is_not_overwritten(shop, monkeypatch):
-    note, land = shop.note("EXIF"), files._land
+    note, write = shop.note("EXIF"), files._write_like
 
-    def save_first(opened, record):
+    def save_first(*arguments):
+        write(*arguments)
         if "sideways" in note.read_text():
             edit(note, "sideways", "rotated")
-        return land(opened, record)
 
-    monkeypatch.setattr(files, "_land", save_first)
+    monkeypatch.setattr(files, "_write_like", save_first)
     shop.run(said(BUCKET, 10))
     shop.run()
     assert "come out rotated" in note.read_text()

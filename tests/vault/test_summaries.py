@@ -130,7 +130,7 @@ def test_a_proposal_and_its_acceptance_share_a_footnote(shop):
         claim = claim_of(workspace, "cents")
         (saved,) = statements.evidence(workspace.db, [claim.id])[claim.id]
         quote = replace(saved, quoted=True, conversation="talk", ts=saved.ts + 86_400)
-        proposal = replace(quote, observation=1, text="Shall I use cents?", source="turn", speaker="agent")
+        proposal = replace(quote, observation=1, text="Shall I use **cents**?", source="turn", speaker="agent")
         acceptance = replace(quote, observation=2, text="yes do", source="prompt", speaker="person")
         statements.save(workspace.db, [proposal, acceptance])
         claims.save(workspace.db, [claim])
@@ -154,7 +154,7 @@ def test_the_digest_tells_what_is_new_changed_and_gone_and_restore_undoes_it(sho
         decisions.merge(workspace, claim_of(workspace, "bucket"), claim_of(workspace, "10 MB"), "one point")
     exif, bucket = shop.claim("EXIF")["id"], shop("restore").out.split("  merged")[0][-12:]
     digest = shop.files()["INDEX.md"].split("## ")[1]
-    assert "): Amounts are whole cents.\n" in digest.split("- Changed in ")[1]
+    assert ".md)\n  - Changed: Amounts are whole cents.\n" in digest
     assert f"~~{EXIF}~~ (its quotes do not say so; undo with `kb-distill restore {exif}`)" in digest
     assert f"restore {bucket}" in digest
     assert "- New" not in digest

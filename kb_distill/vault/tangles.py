@@ -1,0 +1,92 @@
+"""Makes one readable file of two versions that git has merged, by union or with conflict markers."""
+
+import re
+from collections.abc import Callable
+
+from kb_distill.records.notes import FileState
+from kb_distill.text.markdown import property_key, unescaped
+from kb_distill.vault.document import CLAIM_ID, FRONT_MATTER, line_key
+from kb_distill.vault.versions import PROPERTY, STAMP, stamps_in
+
+CONFLICT_MARKER = re.compile(r"^(?:<{7}|>{7})(?: |$)", re.MULTILINE)
+OUR_PROPERTY = re.compile(rf"(?:id|project|tags|updated|generated|{PROPERTY}): ")
+STRUCTURE = re.compile(r"---$|#{1,2} |[-*+] ")  # keeping both sides of these loses nothing and garbles nothing
+
+
+def is_tangled(text: str) -> bool:
+    return len(stamps_in(text)) > 1 or bool(CONFLICT_MARKER.search(text))
+
+
+def untangled_note(text: str, bases: list[FileState]) -> str:
+    """Our summary, history, links and footnotes are left out, since they are written afresh."""
+    generated = {key for base in bases for key in (*base.generated, base.summary)}
+    titles = {base.title for base in bases}
+    lines = untangled(text, lambda line: line_key(line) in generated).split("\n")
+    kept: list[str] = []
+    titled = dropped = False
+    for line in lines:
+        is_title = line.startswith("# ")
+        repeats_title = is_title and titled and property_key(unescaped(line[2:])) in titles
+        if repeats_title or (line.strip() and line_key(line) in generated):
+            dropped = True
+        elif line or not (dropped and kept[-1:] == [""]):
+            kept.append(line)
+            titled, dropped = titled or is_title, False
+    return "\n".join(kept)
+
+
+def untangled(text: str, is_generated: Callable[[str], bool]) -> str:
+    """Raises ValueError where the user's own lines conflict, which only they can settle."""
+
+    def is_ours(line: str) -> bool:
+        return bool(OUR_PROPERTY.match(line) or STRUCTURE.match(line) or CLAIM_ID.search(line) or is_generated(line))
+
+    return _with_one_front_matter("\n".join(_without_markers(text.split("\n"), is_ours)))
+
+
+def _without_markers(lines: list[str], is_ours: Callable[[str], bool]) -> list[str]:
+    kept: list[str] = []
+    sides: dict[str, list[str]] = {}  # of the open conflict, by the marker that began each
+    target = kept
+    for line in lines:
+        marker = line[:7] if line[7:8] in ("", " ") else ""
+        if marker == "<" * 7 or (sides and marker in ("|" * 7, "=" * 7)):
+            target = sides.setdefault(marker[0], [])
+        elif marker == ">" * 7:
+            kept += _both_sides(sides.get("<", []), sides.get("=", []), is_ours)
+            sides, target = {}, kept
+        else:
+            target.append(line)
+    if sides:
+        raise ValueError("it has conflict markers")
+    return kept
+
+
+def _both_sides(first: list[str], second: list[str], is_ours: Callable[[str], bool]) -> list[str]:
+    theirs = [{line for line in side if line.strip() and not is_ours(line)} for side in (first, second)]
+    if not any(map(is_ours, filter(str.strip, first + second))) or (theirs[0] - theirs[1] and theirs[1] - theirs[0]):
+        raise ValueError("it has conflict markers around your own text")
+    return first + [line for line in second if line not in theirs[0]]
+
+
+def _with_one_front_matter(text: str) -> str:
+    """If the conflict ran on past the front matter, the second version's rest of it is in the body."""
+    if not (front := FRONT_MATTER.match(text)):
+        return text
+    properties, body = (front[1] or "").splitlines(), text[front.end() :].split("\n")
+    stamp = next((n for n, line in enumerate(body) if STAMP.match(f"{line}\n")), None)
+    if stamp is not None and "---" in body[stamp:]:
+        start, end = stamp, body.index("---", stamp)
+        while start and OUR_PROPERTY.match(body[start - 1]):
+            start -= 1
+        properties += [line for line in body[start:end] if line not in properties]
+        body[start : end + 1] = [""]
+    named: set[str] = set()
+    unique = []
+    for line in properties:
+        name = OUR_PROPERTY.match(line)
+        if not name or name[0] not in named:
+            unique.append(line)
+        if name:
+            named.add(name[0])
+    return "\n".join(["---", *unique, "---", *body])
