@@ -13,7 +13,7 @@ from kb_distill.cli.output import finish, show
 from kb_distill.cli.recording import recorded
 from kb_distill.settings import Settings, load_settings, user_folder
 
-SAMPLE = Path(__file__).parent.parent / "sample.jsonl"
+SAMPLE = Path(__file__).parent.parent / "sample"
 
 
 def run(
