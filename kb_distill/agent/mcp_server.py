@@ -11,13 +11,13 @@ from mcp.types import ToolAnnotations
 from kb_distill import __version__
 from kb_distill.agent import lessons
 from kb_distill.agent.brief import DEFAULT_BUDGET, brief
-from kb_distill.text.deliveries import CLOSING, OPENING
 from kb_distill.agent.recall import Query, recall
 from kb_distill.agent.scope import current_project
 from kb_distill.claims.lookup import find_claim, find_note
 from kb_distill.errors import KbError
 from kb_distill.filters.redact import redact
 from kb_distill.settings import Settings
+from kb_distill.text.deliveries import CLOSING, OPENING
 from kb_distill.text.templating import render
 from kb_distill.vault.files import read_text
 from kb_distill.vault.sync import open_current

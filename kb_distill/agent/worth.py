@@ -1,14 +1,13 @@
 """Which claims most deserve a place in the brief."""
 
 import re
-from collections import defaultdict
 from enum import IntEnum, auto
 from itertools import zip_longest
 
 from kb_distill.ledger import briefing, upkeep
 from kb_distill.ledger.briefing import Support
 from kb_distill.ledger.database import Ledger
-from kb_distill.records.claims import Claim, Kind
+from kb_distill.records.claims import Claim
 
 PROHIBITION = re.compile(r"(?i)\b(?:never|must not|mustn['’]t)\b|(?:^|[.;:] )(?:no|avoid|do not|don['’]t)\b")
 GOAL = re.compile(r"(?i)\b(?:goal|our aim|we aim|objective|milestone|working towards?)\b")

@@ -1,15 +1,18 @@
 """`report`, `export` and `why`."""
 
 import sys
+import time
 from pathlib import Path
 from typing import Annotated, Literal
 
 from typer import Argument, Option
 
+from kb_distill import nights
 from kb_distill.cli.opening import queried
 from kb_distill.cli.options import AsJson, Out
-from kb_distill.cli.output import show, show_json
+from kb_distill.cli.output import show, show_json, warn
 from kb_distill.errors import UsageError
+from kb_distill.settings import load_settings
 
 
 def report(
@@ -21,12 +24,18 @@ def report(
     from kb_distill.manage.overview import overview
     from kb_distill.text.templating import render
 
+    # First, since the nights may have failed before there was a ledger.
+    if trouble := nights.trouble(load_settings(out=out), time.time(), with_cause=True):
+        if as_json:
+            warn(trouble)
+        else:
+            show(f"{trouble}\n\n")
     with queried(out) as workspace:
         totals = overview(workspace)
         if html:
             from kb_distill.manage.page import morning_page
 
-            html.expanduser().write_text(morning_page(workspace, totals), "utf-8")
+            html.expanduser().write_text(morning_page(workspace, totals, trouble), "utf-8")
     if as_json:
         show_json([totals])
     else:

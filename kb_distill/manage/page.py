@@ -29,7 +29,7 @@ class Shown(NamedTuple):
     bullets: list[Bullet]
 
 
-def morning_page(workspace: Workspace, report: Report) -> str:
+def morning_page(workspace: Workspace, report: Report, trouble: str | None) -> str:
     db = workspace.db
     active = claims.with_status(db, "active")
     evidence = statements.evidence(db, [claim.id for claim in active])
@@ -44,6 +44,7 @@ def morning_page(workspace: Workspace, report: Report) -> str:
     return render(
         "report.html",
         report=report,
+        trouble=trouble,
         today=workspace.clock(),
         digest=digest.latest(db),
         projects=projects,
