@@ -1,5 +1,6 @@
 """An open notes folder: its settings, its ledger, its locks, and the trouble met so far."""
 
+import os
 import sqlite3
 import time
 from collections.abc import Callable, Iterator
@@ -112,7 +113,8 @@ def _locked(settings: Settings, name: str, wait: float) -> Iterator[None]:
 
 
 def _mount_point(folder: Path) -> Path:
-    return next(path for path in (folder.resolve(), *folder.resolve().parents) if path.is_mount())
+    paths = (folder.resolve(), *folder.resolve().parents)
+    return next(filter(os.path.ismount, paths), paths[-1])  # Path.is_mount raises on Windows before Python 3.12
 
 
 def _mount_record(folder: Path) -> Path:
@@ -130,5 +132,5 @@ def _remember_mount(folder: Path) -> None:
 
 def _refuse_if_unmounted(folder: Path) -> None:
     record = _mount_record(folder)
-    if record.exists() and not (mount := Path(record.read_text(errors="surrogateescape"))).is_mount():
+    if record.exists() and not os.path.ismount(mount := os.fsdecode(record.read_bytes())):
         raise KbError(f"{folder} is on {mount}, which is not mounted: mount it, or delete {record} to start afresh.")

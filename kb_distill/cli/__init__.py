@@ -1,6 +1,7 @@
 """The command line: parse, call, print."""
 
 import gc
+import os
 import sys
 
 from kb_distill.errors import KbError
@@ -8,6 +9,8 @@ from kb_distill.errors import KbError
 
 def start() -> None:
     """The installed command."""
+    if sys.getfilesystemencoding() == "ascii":  # a forced C locale, in which no note could be named `café`
+        os.execv(sys.executable, [sys.executable, "-X", "utf8", *sys.orig_argv[1:]])
     gc.set_threshold(200_000)  # a run makes millions of objects and hardly any cycles
     sys.setswitchinterval(0.001)  # or a worker back from a model waits longer for the GIL than the model took
     try:
