@@ -29,7 +29,7 @@ def brief(workspace: Workspace, named_project: str | None, budget: int, with_tro
     trouble = nights.trouble(workspace.settings, workspace.clock()) if with_trouble else None
     if not candidates and not trouble:
         return ""
-    head = f"{PREAMBLE}\n{trouble}\n" if trouble else f"{PREAMBLE}\n"
+    head = f"{trouble}\n{PREAMBLE}" if trouble else PREAMBLE
     total = briefing.count(db, project)
     room = budget - len(wrapped(head + _more(total)))
     if room < 0:
@@ -67,7 +67,7 @@ def _filled(db: Ledger, project: str | None, candidates: list[Claim], room: int)
 
 
 def _more(claims: int) -> str:
-    return f"Search with `kb-distill recall QUERY`. Claims not shown here: {claims}.\n"
+    return f"\nSearch with `kb-distill recall QUERY`. Claims not shown here: {claims}.\n"
 
 
 def _other_subjects(db: Ledger, project: str | None, shown_notes: set[str | None], room: int) -> str:
