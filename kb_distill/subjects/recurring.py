@@ -98,7 +98,9 @@ class Search:
     def routines(self) -> Iterator[Routine]:
         if not (seeds := list(islice(self._seeds(), MOST_SEEDS))):
             return
-        typical = self._typical(_clusters(self.said, self.vectors, seeds))
+        # With one seed there is nothing to tell apart, which spares most nights the cost of importing hdbscan.
+        clusters = _clusters(self.said, self.vectors, seeds) if len(seeds) > 1 else [self._same_as(seeds[0])]
+        typical = self._typical(clusters)
         members = defaultdict(list)
         for row in sorted({row for each in typical for row in self._same_as(each)}):
             fitting = [each for each in typical if row in self._same_as(each)]
