@@ -1,4 +1,4 @@
-"""Refits the shipped models: python -m training.fit [encoder] [signal] [pairs] [lexicon]"""
+"""Refits the shipped models: python -m training.fit encoder | signal | conversation CLONES"""
 
 import sys
 from itertools import starmap
@@ -7,8 +7,9 @@ from tempfile import TemporaryDirectory
 
 from kb_distill.models.hub import WEIGHTS
 from training.examples import examples, is_held_out, reattributed, wordings
-from training.fit_lexicon import fit_lexicon
-from training.fit_pairs import encoder_pairs, fit_pairs
+from training.fingerprints import record
+from training.fit_conversation import fit_conversation
+from training.fit_pairs import encoder_pairs
 from training.fit_signal import fit_signal
 
 TEACHER, STUDENT = "sentence-transformers/all-MiniLM-L12-v2", "sentence-transformers/all-MiniLM-L6-v2"
@@ -37,8 +38,19 @@ def fit_encoder() -> None:
         export(model, WEIGHTS / "encoder.onnx", Path(scratch))
 
 
-STEPS = {"encoder": fit_encoder, "signal": fit_signal, "pairs": fit_pairs, "lexicon": fit_lexicon}
+def main(step: str, *arguments: str) -> None:
+    fit, weights = STEPS[step]
+    fit(*map(Path, arguments))
+    record(weights)
+
+
+STEPS = {
+    "encoder": (fit_encoder, "encoder.onnx"),
+    "signal": (fit_signal, "signal.npz"),
+    "conversation": (fit_conversation, "conversation.npz"),
+}
 
 if __name__ == "__main__":
-    for step in sys.argv[1:] or STEPS:
-        STEPS[step]()
+    if len(sys.argv) < 2 or sys.argv[1] not in STEPS:
+        sys.exit(__doc__)
+    main(*sys.argv[1:])

@@ -28,7 +28,7 @@ ALLOWANCE = {"prompt": 0.1, "turn": 1.0, "manual": 1.65, "tool": 0.0}
 
 
 def ngram_matrix(items: list[Example]) -> csr_matrix:
-    rows = [row for item in items for row in hashed_features(item.source, item.passage)]
+    rows = [sorted(row) for item in items for row in hashed_features(item.source, item.passage)]
     values = np.concatenate([np.full(len(row), len(row) ** -0.5) for row in rows])
     return csr_matrix((values, np.concatenate(rows), np.cumsum([0, *map(len, rows)])), shape=(len(rows), BUCKETS))
 

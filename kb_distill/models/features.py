@@ -2,7 +2,7 @@
 
 import re
 from functools import lru_cache
-from itertools import pairwise
+from operator import xor
 from zlib import crc32
 
 from kb_distill.models.runtime import MAX_TOKENS, tokenizer
@@ -12,6 +12,8 @@ from kb_distill.text.terms import CJK
 
 BUCKETS = 2**18
 PIECE = re.compile(rf"[{CJK}]|[^\W{CJK}]+(?:['./-][^\W{CJK}]+)*|[^\w\s]")
+ASCII_PIECE = re.compile(r"\w++(?:['./-]\w++)*+|\S", re.ASCII)  # the same pieces, twice as fast
+REMEMBERED_WORDS = 50_000
 CODE_SPAN = re.compile(r"`[^`]{1,300}+`")
 UNKNOWN, CLS, SEP = 100, 101, 102  # MiniLM's tokens
 SPARE = range(104, 999)
@@ -24,34 +26,56 @@ def _unstopped(sentence: str) -> str:
     return sentence.rstrip(".。") or sentence
 
 
-def _pieces(sentence: str) -> list[str]:
-    """Lower-case words, with code and numbers reduced to their kind: form matters here, not subject."""
-    found = PIECE.findall(CODE_SPAN.sub("a_b", _unstopped(sentence)).lower())
-    return [
-        p if (len(p) == 1 and not p.isdigit()) or p.isalpha() or "'" in p else "0" if p[0].isdigit() else "_"
-        for p in found
-    ]
-
-
-def hashed_features(source: str, passage: Passage) -> list[list[int]]:
+def hashed_features(source: str, passage: Passage) -> list[set[int]]:
     """The buckets of each sentence."""
-    rows, heading = [], passage.heading.lower().rstrip(":")
-    for place, sentence in enumerate(passage.sentences):
-        pieces = _pieces(sentence)
-        form = [
-            f"^{pieces[0]}",
-            f"^{pieces[0][-2:]}~",
-            f"{pieces[-1]}$",
-            f"n{len(pieces).bit_length()}",
-            f"p{min(place, 2)}",
-        ]
-        named = [
-            *(source, f"h {heading}", *pieces, *form, *(f"{source} {item}" for item in form)),
-            *map(" ".join, pairwise(["^", *pieces])),
-            *(f"~{piece[-3:]}" for piece in pieces if len(piece) > 4),
-        ]
-        rows.append(list({crc32(name.encode()) % BUCKETS for name in named}))
-    return rows
+    heading = passage.heading.lower().rstrip(":")
+    return [sentence_features(source, text, heading, place) for place, text in enumerate(passage.sentences)]
+
+
+def sentence_features(source: str, sentence: str, heading: str, place: int) -> set[int]:
+    """Its words, their endings, their pairs, and its form. Every sentence of a log comes here, so it is tuned."""
+    text = _unstopped(sentence)
+    if "`" in text:
+        text = CODE_SPAN.sub("a_b", text)
+    pieces = (ASCII_PIECE if text.isascii() else PIECE).findall(text.lower()) or ["."]
+    words, endings, as_first_of_pair = zip(*map(_word_buckets, pieces), strict=True)
+    return {
+        *words,
+        *endings,
+        *map(xor, as_first_of_pair, words[1:]),
+        *_edge_buckets(source, "first", words[0], endings[0]),
+        *_edge_buckets(source, "last", words[-1], endings[-1]),
+        *_setting_buckets(source, heading, len(pieces).bit_length(), min(place, 2)),
+    }
+
+
+def _bucket(*names: object) -> int:
+    return crc32(repr(names).encode()) % BUCKETS
+
+
+@lru_cache(maxsize=REMEMBERED_WORDS)
+def _word_buckets(piece: str) -> tuple[int, int, int]:
+    """Code and numbers are reduced to their kind: form matters here, not subject."""
+    if piece[0].isdigit():
+        piece = "0"
+    elif len(piece) > 1 and not piece.isalpha() and "'" not in piece:
+        piece = "_"
+    word = _bucket(piece)
+    ending = _bucket("ending", piece[-3:]) if len(piece) > 4 else word
+    # A CRC is linear, so it takes a multiplication to keep "a b" and "b a" apart.
+    return word, ending, (word * 40_503 + 1) % BUCKETS
+
+
+@lru_cache(maxsize=REMEMBERED_WORDS)
+def _edge_buckets(source: str, edge: str, word: int, ending: int) -> tuple[int, ...]:
+    return _bucket(edge, word), _bucket(edge, "ending", ending), _bucket(source, edge, word)
+
+
+@lru_cache(maxsize=REMEMBERED_WORDS)
+def _setting_buckets(source: str, heading: str, length: int, place: int) -> tuple[int, ...]:
+    forms = (("length", length), ("place", place))
+    of_any_source = [_bucket(form) for form in forms]
+    return _bucket("source", source), _bucket("heading", heading), *of_any_source, *(_bucket(source, f) for f in forms)
 
 
 def token_spans(source: str, passage: Passage) -> tuple[list[int], list[slice]]:

@@ -67,3 +67,8 @@ EVERYWHERE = _any_of(
     r"""(?:すべての|全ての|どの|全)(?:プロジェクト|リポジトリ) 모든\s?(?:프로젝트|저장소|레포)
     (?:所有|任何|每个|每個)的?(?:项目|專案|仓库)""",
 )
+
+
+def is_order(text: str) -> bool:
+    lowered = text.lower()
+    return bool(text) and bool(STANDING.search(lowered) or DIRECTIVE.search(lowered))

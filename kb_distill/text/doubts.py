@@ -19,6 +19,7 @@ ADVICE = re.compile(
     r"|^(?:consider|alternatively|recommend(?:ed|ation)|option \w)\b|\(recommended\)"
 )
 MENU = re.compile(r"(?i)\b(?:options?|alternatives|choices|recommendations?|what if|you could|we could)\b")
+STUMP = re.compile(r"(?i)\b(?:run|use|do|add|set|call|is|are|with|via|like|this|these|following|follows|below|so) ?:$")
 # How something stands at the moment.
 STATUS = re.compile(
     r"(?i)\b(?:ran|finished|completed|succeeded|passed|took|done) (?:\w+ )?in \d|\b(?:is|are|looks?) (?:all )?healthy\b"
@@ -62,6 +63,11 @@ def is_offer(sentence: str) -> bool:
 def is_advice(sentence: str, heading: str) -> bool:
     """Of an agent's sentence: whether it is advice, an option in a menu or the answer to a "what if"."""
     return bool(ADVICE.search(sentence) or MENU.search(heading))
+
+
+def is_stump(sentence: str) -> bool:
+    """Whether its point lay in what followed it, such as a long block of code."""
+    return bool(STUMP.search(sentence[-40:]))
 
 
 def is_status(sentence: str) -> bool:

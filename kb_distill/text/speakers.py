@@ -113,8 +113,8 @@ def _spoken(remark: str) -> str:
 
 
 def _is_rule_list(text: str, share: float = RULE_SHARE) -> bool:
-    lines = [LIST_MARK.sub("", line).lower() for line in re.split(r"\n|(?<=[.!]) |(?<=。)", text) if line.strip()]
-    rules = sum(bool(cues.STANDING.search(line) or cues.DIRECTIVE.search(line)) for line in lines)
+    lines = [LIST_MARK.sub("", line) for line in re.split(r"\n|(?<=[.!]) |(?<=。)", text) if line.strip()]
+    rules = sum(map(cues.is_order, lines))
     return rules >= max(FEWEST_RULES, share * len(lines))
 
 

@@ -1,0 +1,95 @@
+"""Fits the weights for conversations, on the sentences that `conversations.tsv` points to."""
+
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+from sklearn.linear_model import LogisticRegression
+from sklearn.metrics import average_precision_score
+
+from kb_distill.models.conversation import prompt_inputs, reply_inputs, screen_inputs
+from kb_distill.models.encoder import sentence_logits
+from kb_distill.models.hub import WEIGHTS
+from kb_distill.models.runtime import logit, sigmoid
+from kb_distill.models.signal import signal_model
+from kb_distill.records.claims import REVIEW, SIGNAL
+from kb_distill.text.doubts import leans_back
+from kb_distill.text.language import is_english
+from training.conversations import Sentence, labelled_sentences
+from training.examples import examples, is_held_out
+
+INVENTED = "invented"
+# Real prompts hold few plainly stated rules. The invented ones keep those from being forgotten, at this weight.
+INVENTED_WEIGHT, DOUBTFUL_WEIGHT = 0.2, 0.5
+SCREENED_IN = 0.25  # of real sentences; they hold three quarters of the signal
+# The fitted logits at which a sentence is queued, and active. Above the second, about two thirds of a
+# held-out author's sentences are signal or doubtful. The first is low since the queue keeps only its best anyway.
+QUEUED_FROM, ACTIVE_FROM = -2.1, 0.6
+
+encoded = cache(sentence_logits)
+
+
+def fit_conversation(clones: Path) -> None:
+    real = labelled_sentences(clones)
+    prompts = [item for item in real if item.source == "prompt"] + _invented_prompts()
+    replies = [item for item in real if item.source == "turn"]
+    screen_rows, prompt_rows = map(np.array, zip(*map(_prompt_rows, prompts), strict=True))
+    reply_rows = np.array([_reply_row(item) for item in replies])
+    is_real = np.array([item.author != INVENTED for item in prompts])
+
+    screen, prompt = _fitted(screen_rows, prompts), _on_our_tiers(_fitted(prompt_rows, prompts))
+    gate = np.quantile(screen_rows[is_real] @ screen, 1 - SCREENED_IN)
+    reply = _on_our_tiers(_fitted(reply_rows, replies))
+    np.savez(WEIGHTS / "conversation.npz", screen=screen, gate=gate, prompt=prompt, reply=reply)
+    _report(prompts, prompt_rows, is_real)
+
+
+def _invented_prompts() -> list[Sentence]:
+    """Only those that the two stages were not fitted on."""
+    return [
+        Sentence(INVENTED, item.source, item.passage, place, label.signal)
+        for item in examples()
+        if item.source == "prompt" and is_held_out(item.author)
+        for place, label in enumerate(item.labels)
+        if is_english(item.passage.sentences[place])
+    ]
+
+
+def _prompt_rows(item: Sentence) -> tuple[np.ndarray, np.ndarray]:
+    screened_on = screen_inputs(signal_model().first_stage("prompt", item.passage), item.passage.sentences)
+    return screened_on[item.place], prompt_inputs(screened_on, encoded("prompt", item.passage))[item.place]
+
+
+def _reply_row(item: Sentence) -> np.ndarray:
+    return reply_inputs(signal_model().first_stage("turn", item.passage), encoded("turn", item.passage))[item.place]
+
+
+def _fitted(rows: np.ndarray, items: list[Sentence]) -> np.ndarray:
+    """The first column is all ones, and takes the intercept."""
+    signal = np.array([item.signal for item in items])
+    weights = np.where((signal > 0) & (signal < 1), DOUBTFUL_WEIGHT, 1.0)
+    weights *= [INVENTED_WEIGHT if item.author == INVENTED else 1.0 for item in items]
+    model = LogisticRegression(C=0.3, max_iter=2000).fit(rows[:, 1:], signal > 0, weights)
+    return np.concatenate([model.intercept_, model.coef_[0]])
+
+
+def _on_our_tiers(weights: np.ndarray) -> np.ndarray:
+    slope = (logit(SIGNAL) - logit(REVIEW)) / (ACTIVE_FROM - QUEUED_FROM)
+    scaled = weights * slope
+    scaled[0] += logit(SIGNAL) - slope * ACTIVE_FROM
+    return scaled
+
+
+def _report(prompts: list[Sentence], rows: np.ndarray, is_real: np.ndarray) -> None:
+    """Each author is scored by weights that were fitted without them."""
+    authors, chances = np.array([item.author for item in prompts]), np.zeros(len(prompts))
+    for author in sorted(set(authors[is_real])):
+        weights = _fitted(rows[authors != author], [item for item in prompts if item.author != author])
+        chances[authors == author] = sigmoid(rows[authors == author] @ _on_our_tiers(weights))
+    signal = np.array([item.signal for item in prompts])[is_real]
+    stands_alone = np.array([not leans_back(item.passage.sentences[item.place]) for item in prompts])[is_real]
+    chances = chances[is_real]
+    print(f"prompts: {len(signal)} sentences, average precision {average_precision_score(signal > 0, chances):.2f}")
+    for name, kept in (("active", (chances >= SIGNAL) & stands_alone), ("active or queued", chances >= REVIEW)):
+        precision, recall = (signal[kept] > 0).mean(), kept[signal == 1].mean()
+        print(f"prompts, {name}: {kept.sum()}, {precision:.2f} signal or doubtful, {recall:.2f} of the signal")
