@@ -161,3 +161,9 @@ def test_why_gives_the_reason_for_each_step(kb):
     assert 'it gives "50 MB" as the later value' in kb("why", kb.claim("10 MB")["id"]).out
     assert 'one says "up" where the other says "down"' in kb("why", kb.claim("weights up")["id"]).out
     assert "it has the same words" in kb("why", kb.claim("weights down")["id"]).out
+
+
+def test_a_message_that_a_tool_sent_retires_nothing(kb):
+    kb.run(said("Always squash commits before merging.", 1, "prompt"))
+    kb.run(said("Never squash commits before merging.", 5, "tool", tool="mcp__slack__post_message"))
+    assert kb.claim("Always squash")["status"] == "active"

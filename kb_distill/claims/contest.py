@@ -1,5 +1,7 @@
 """What becomes of two claims that may not both hold: the later retires the earlier, or both stay, flagged."""
 
+from typing import NamedTuple
+
 from kb_distill.claims import decisions, status
 from kb_distill.claims.book import Book
 from kb_distill.claims.relation import Relation
@@ -12,6 +14,14 @@ TRUST = {"prompt": 2, "manual": 2, "turn": 1, "tool": 0}
 OWN_WORD = max(TRUST.values())
 
 
+class Rival(NamedTuple):
+    """A claim that a new statement goes against."""
+
+    claim: Claim
+    relation: Relation
+    is_later: bool  # than the statement
+
+
 def is_later(ts: float | None, other: float | None) -> bool:
     return ts is not None and other is not None and ts > other
 
@@ -19,6 +29,32 @@ def is_later(ts: float | None, other: float | None) -> bool:
 def in_time_order(a: Claim, b: Claim) -> tuple[Claim, Claim]:
     """As given, unless the first is known to be the later."""
     return (b, a) if is_later(a.ts, b.ts) else (a, b)
+
+
+def challenge(workspace: Workspace, book: Book, statement: Statement, claim: Claim, rival: Rival) -> None:
+    """Sets the claim that a new statement made or joined against a rival."""
+    other, found = rival.claim, rival.relation
+    in_one_breath = any(said.observation == statement.observation for said in book.evidence(other))
+    is_hearsay = not statement.vouched and (statement.speaker in ("pasted", "tool") or found.guessed)
+    if other is claim or in_one_breath or (is_hearsay and not statement.curated):
+        return
+    if rival.is_later:
+        contest(workspace, book, claim, other, found)
+        return
+    is_sure = found.kind == "replaces" and may_overrule(statement, book.evidence(other))
+    if other.status == "active" and claim.decided_by == "model":
+        _raise_challenger(workspace, claim, other, is_sure)
+    if claim.status in ("active", "review"):
+        contest(workspace, book, other, claim, found if is_sure else Relation("conflicts", found.reason))
+
+
+def _raise_challenger(workspace: Workspace, claim: Claim, other: Claim, is_sure: bool) -> None:
+    """What overturns knowledge matters as much as that did, however casually it was said."""
+    if is_sure and claim.status in ("weak", "review") and not other.pinned:
+        claim.vouched = True
+        status.change(workspace, claim, "active", f"it gives a later value for {other.id}")
+    elif claim.status == "weak" and not claim.queued_at:
+        status.change(workspace, claim, "review", f"it may overturn {other.id}")
 
 
 def contest(workspace: Workspace, book: Book, older: Claim, newer: Claim, found: Relation) -> None:
@@ -67,10 +103,8 @@ def _may_retire(book: Book, older: Claim, newer: Claim) -> bool:
 
 
 def _defer_to_user(workspace: Workspace, book: Book, pinned: Claim, newer: Claim) -> None:
-    # A claim recovered from a note, whose sources are still to come, may well be the later one.
-    is_established = pinned.decided_by == "user" or book.evidence(pinned)
     is_fresh = newer.status == "active" and newer.decided_by == "model" and len(book.evidence(newer)) <= 1
-    if is_established and is_fresh and not newer.pinned:
+    if is_fresh and not newer.pinned:
         status.change(workspace, newer, "review", f"it contradicts your own {pinned.id}")
 
 

@@ -10,7 +10,7 @@ from kb_distill.claims.words import MARKERS, Word, key_of
 from kb_distill.text import markers
 
 NEGATING_PREFIXES = ("un", "non", "dis", "in", "im", "ir", "de", "des", "не")
-DIRECTED = "contrast to into before after over than replac -> => → > <".split()
+DIRECTED = "contrast to into before after and_then over than replac -> => → > <".split()
 LONGEST_ROLE = 6  # words
 NEGATIVE_WORDS = frozenset(map(key_of, markers.NEGATIVE_WORDS.split()))
 Choices = dict[str, tuple[int, int]]  # for each word, the number of its group and of its member
@@ -132,6 +132,8 @@ def _swapped_around_direction(pair: Alignment) -> str | None:
             continue
         left_a, right_a = _sides(pair.a, order_a.index(pivot))
         left_b, right_b = _sides(pair.b, order_b.index(pivot))
+        if not (keys(left_a[-1:]) & keys(right_b) and keys(left_b[-1:]) & keys(right_a)):
+            continue
         went_right = [word for word in absent(left_a, [*left_b, *right_a]) if word.key in keys(right_b)]
         went_left = [word for word in absent(right_a, [*right_b, *left_a]) if word.key in keys(left_b)]
         if went_right and went_left:
@@ -214,6 +216,8 @@ def is_variant(x: Word, y: Word) -> bool:
     shorter, longer = sorted((x.text.lower(), y.text.lower()), key=len)
     is_short_form = longer.startswith(shorter) and len(longer) - len(shorter) <= 2
     is_mistyped = len(shorter) == len(longer) and sorted(shorter) == sorted(longer)
+    if longer.startswith(f"{shorter}@"):  # a package, with its version
+        return True
     is_alike = len(shorter) >= 5 and (is_short_form or is_mistyped or longer.endswith(f"/{shorter}"))
     return is_alike and re.findall(r"\d+", shorter) == re.findall(r"\d+", longer)
 

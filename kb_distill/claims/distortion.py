@@ -1,8 +1,10 @@
 """Whether a draft that copies a sentence has changed what it says."""
 
+import re
+
 from kb_distill.claims import differences as check
-from kb_distill.claims.alignment import Alignment, Gap, absent, aligned, having, keys, matter, quoted
-from kb_distill.claims.words import Word
+from kb_distill.claims.alignment import Alignment, absent, aligned, having, keys, matter, quoted, stated
+from kb_distill.claims.words import UNSPACED, Word
 
 FOLLOWS = 0.7  # the share of a sentence's matter that must line up, for one to be a copy of the other
 LIMITS = ("condition", "exception", "restriction")
@@ -25,7 +27,7 @@ def distortion(source: str, draft: str) -> str | None:
         or _other_value_in_place(pair)
         or _other_certainty(said, pair)
         or _other_condition(pair, clauses)
-        or _lost_modifier(pair)
+        or _lost_modifier(pair, clauses)
     )
 
 
@@ -73,6 +75,8 @@ def _other_certainty(said: list[Word], pair: Alignment) -> str | None:
     if hedges and not is_reworded and not having(pair.b, "hedge"):
         return f"the draft drops {quoted(hedges)}"
     added = [word for word in having(drafted, "hedge") if word.part == "main" and not word.denied]
+    if not keys(having(said, "implied")) & {"must", "should"}:  # elsewhere "can" only tells what happens
+        added = [word for word in added if word.key not in ("can", "could", "may")]
     if added and not having(pair.a, "hedge") and not any(matter(gap.b) and added[0] in gap.b for gap in pair.gaps):
         return f"the draft adds {quoted(added)}"
     return None
@@ -105,16 +109,17 @@ def _is_lost(marker: Word, pair: Alignment, clauses: set[int]) -> bool:
     return is_attached and len(matter(pair.own_b)) <= 1
 
 
-def _lost_modifier(pair: Alignment) -> str | None:
-    """A draft that only strikes words out has struck one from the middle of a phrase."""
-    if any(gap.b for gap in pair.gaps):
+def _lost_modifier(pair: Alignment, clauses: set[int]) -> str | None:
+    """The draft strikes one word from the middle of a phrase. An abridgement strikes several."""
+    left_out = matter(absent(stated(pair.a), pair.b))
+    nearby = [word for word in left_out if word.clause in clauses]
+    if matter(pair.own_b) or len(nearby) != 1 or re.match(f"[{UNSPACED}]", nearby[0].text):
         return None
-    struck = [gap for gap in pair.gaps if _is_modifier(gap) and absent(gap.a, pair.b)]
-    return f"the draft drops {quoted(struck[0].a)}" if len(struck) == 1 else None
-
-
-def _is_modifier(gap: Gap) -> bool:
-    if gap.b or len(gap.a) > 2 or len(matter(gap.a)) != len(gap.a) or not (gap.after and gap.after.is_matter):
-        return False
-    is_inside = gap.before is not None and gap.before.clause == gap.after.clause
-    return is_inside or (gap.before is None and len(gap.a) == 1 and gap.a[0].text.endswith("ed"))
+    is_participle = nearby[0].text.endswith("ed")  # such as "expired", which narrows a rule however long its sentence
+    if len(left_out) > 1 and not is_participle:
+        return None
+    for gap in pair.gaps:
+        if list(gap.a) == nearby and not gap.b and gap.after and gap.after.is_matter:
+            is_inside = gap.before is not None and gap.before.clause == gap.after.clause
+            return f"the draft drops {quoted(nearby)}" if is_inside or is_participle else None
+    return None

@@ -6,15 +6,26 @@ The pair model takes any two sentences on one topic for paraphrases, so the word
 from typing import Literal
 
 from kb_distill.claims import differences as check
-from kb_distill.claims.alignment import Alignment, aligned, having, keys, matter, without_shared_label
+from kb_distill.claims.alignment import (
+    Alignment,
+    aligned,
+    aligned_without_reasons,
+    having,
+    keys,
+    matter,
+    without_shared_label,
+)
 from kb_distill.claims.comparison import CONFLICTING, contradiction, difference
 from kb_distill.models.pairs import LIKELY, PARAPHRASE, SURELY, can_read, chances
 from kb_distill.text.changes import brings_change
+
+Likeness = Literal["same", "unsure", "other"]
 
 SAME_WORDS = "it has the same words"
 LEAST_SHARED = 1 / 3  # of the shorter sentence's matter, unless they share a number
 MOST_GROWTH = 1.75  # a sentence that is this much longer has more to say
 FEW_WORDS = 2
+CONSEQUENCES = frozenset(("so", "otherwise", "or_else", "sonst", "否则"))  # what follows these may be a second rule
 
 
 def same_words(a: str, b: str) -> str | None:
@@ -22,8 +33,12 @@ def same_words(a: str, b: str) -> str | None:
     pair = aligned(a, b)
     if not pair.gaps:
         return f"{SAME_WORDS}, but for endings and small words"
+    if keys([*pair.own_a, *pair.own_b]) & CONSEQUENCES:
+        return None
+    if pair.is_near and not aligned_without_reasons(a, b).gaps:
+        return f"{SAME_WORDS}, but only one gives a reason"
     if pair.is_near and chances(a, b).same >= LIKELY:
-        return f"{SAME_WORDS}, but for their order or a reason"
+        return f"{SAME_WORDS} in another order"
     return None
 
 
@@ -46,7 +61,7 @@ def paraphrase(older: str, newer: str) -> str | None:
     return "the pair model reads it as a paraphrase, and no name, number or negation differs"
 
 
-def likeness(judged: str, text: str) -> Literal["same", "unsure", "other"]:
+def likeness(judged: str, text: str) -> Likeness:
     """Whether a text says what the user has judged, by deleting or writing it.
 
     A looser likeness counts than for a merge, since the user should not have to judge each wording. An opposite never.

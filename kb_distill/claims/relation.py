@@ -8,10 +8,11 @@ from kb_distill.claims.alignment import (
     aligned,
     aligned_without_reasons,
     having,
+    keys,
     matter,
     without_shared_label,
 )
-from kb_distill.claims.comparison import CONFLICTING, difference
+from kb_distill.claims.comparison import CONFLICTING, Difference, difference
 from kb_distill.claims.paraphrase import paraphrase, same_words
 from kb_distill.claims.replacement import grounds, replaces_something_else, retraction
 from kb_distill.models.pairs import LIKELY, PARAPHRASE, SURELY, UNRELATED, can_read, chances
@@ -37,8 +38,7 @@ def relation(older: str, newer: str) -> Relation | None:
         return Relation("same", reason)
     if reason := paraphrase(older, newer):
         return Relation("same", reason, guessed=True)
-    is_other_thing = (found and found.kind == "scope") or _are_two_prohibitions(older, newer)
-    may_conflict = not is_other_thing and not changes.SUPPOSITION.search(newer)
+    may_conflict = not changes.SUPPOSITION.search(newer) and not _is_about_another_thing(older, newer, found)
     if may_conflict and found and _is_another_value(older, newer):
         return Relation("conflicts", found.reason)
     if may_conflict and (reason := _guessed_conflict(*without_shared_label(older, newer))):
@@ -70,15 +70,15 @@ def _is_another_value(older: str, newer: str) -> bool:
         return False
     own = [*gap.a, *gap.b]
     if not gap.a or not gap.b:
-        return own[0].key in ("and", "or", "but") or (bool(gap.b) and _is_short(gap))
+        is_telling = any(word.role != "link" or word.key in check.ALTERNATIVES for word in gap.b)
+        return own[0].key in ("and", "or", "but") or (is_telling and _is_short(gap))
     if not _is_short(gap):
         return False
     if not can_read(older, newer) or all(word.unit for word in own):
         return True
-    is_one_word = len(gap.a) == len(gap.b) == 1
+    is_one_word = len(gap.a) == len(gap.b) and len(matter(own)) <= 2
     is_negated = len(own) <= SHORT and len(having(own, "negation")) == 1
-    may_be_subject = gap.before is None or gap.before.key in ("for", "of")
-    if not may_be_subject and (is_one_word or is_negated):
+    if not _may_be_subject(gap) and (is_one_word or is_negated):
         return True
     unlabelled = without_shared_label(older, newer)
     if not is_one_word and not aligned(*unlabelled).shared:
@@ -96,18 +96,32 @@ def _is_short(gap: Gap) -> bool:
     return max(len(gap.a), len(gap.b)) <= (SHORT_UNSPACED if is_unspaced else SHORT)
 
 
+def _is_about_another_thing(older: str, newer: str, found: Difference | None) -> bool:
+    if not found or found.kind != "scope":
+        return _are_two_prohibitions(older, newer)
+    # The scope may itself be the value: "validate on the client", then "validate on the server".
+    gap = aligned_without_reasons(older, newer).only_gap
+    return not (gap and len(gap.a) == len(gap.b) == 1 and not _may_be_subject(gap))
+
+
+def _may_be_subject(gap: Gap) -> bool:
+    return gap.before is None or gap.before.key in ("for", "of")
+
+
 def _are_two_prohibitions(older: str, newer: str) -> bool:
     """These add up, unless they set a limit."""
     pair = aligned_without_reasons(older, newer)
     own = [*pair.own_a, *pair.own_b]
     is_other_thing = all(word.denied and word.part == "main" and word.is_matter and not word.unit for word in own)
-    return bool(pair.own_a and pair.own_b) and is_other_thing and not check.flipped(pair)
+    return bool(pair.own_a and pair.own_b) and is_other_thing and not keys(own) & check.NEGATIVE_WORDS
 
 
 def _guessed_conflict(older: str, newer: str) -> str | None:
     """For two wordings that differ in several places. The model's guess needs some sign of a change in the words."""
     pair, found = aligned(older, newer), difference(older, newer)
     is_announced = changes.brings_change(older, newer) and len(pair.shared) > 1
+    if pair.is_near and not found:
+        return None
     if not (is_announced or pair.overlap >= SAME_MATTER) or replaces_something_else(older, newer):
         return None
     own = max(len(matter(pair.own_a)), len(matter(pair.own_b)))

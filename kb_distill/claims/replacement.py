@@ -26,12 +26,13 @@ CHANGE_VERBS = _keys("switch move change replace raise lower bump increase reduc
 LIGHT_WORDS = CHANGE_VERBS | _keys("use pick choose chosen go set anymore instead")
 # A thing has one limit, one timeout and one length, though it may have many ports, sizes or times of day.
 SINGLE_VALUED = _keys(
-    """limit cap max maximum min minimum at_most at_least ceiling quota budget threshold timeout deadline ttl retention
+    """limit cap max maximum min minimum at_most at_least ceiling quota budget timeout deadline ttl retention
     interval length default grenze límite limite лимит"""
 )
 LIFETIMES = _keys("keep kept retain expire valid last cache")  # single-valued when the number is a length of time
 SELECTING_LINKS = frozenset("over under above below than before between by".split())
 LEAST_OVERLAP = 0.3  # a quick test, which any pair with the same subject passes
+PEOPLE = frozenset(("i", "you", "they", "he", "she"))
 CURRENCIES = frozenset("$€£¥")
 
 
@@ -40,7 +41,7 @@ def grounds(older: str, newer: str) -> str | None:
     pair = aligned_without_reasons(older, newer)
     if pair.overlap < LEAST_OVERLAP or changes.SUPPOSITION.search(newer) or changes.ADDITION.search(newer):
         return None
-    if _is_qualified(pair, changes.announces_change(newer)) or check.other_scope(pair):
+    if _is_qualified(pair) or _is_of_another_time(older, newer) or check.other_scope(pair):
         return None
     return _reversal(pair) or _new_value(pair, older, newer)
 
@@ -75,15 +76,21 @@ def _is_about(words: str, older: str) -> bool:
     return 2 * len(topic & earlier) > min(len(topic), len(earlier))
 
 
-def _is_qualified(pair: Alignment, is_announced: bool) -> bool:
-    """One of the two is hedged, holds under another condition, or is said of another person or time."""
+def _is_qualified(pair: Alignment) -> bool:
+    """One of the two is hedged, holds under another condition, or is said of someone else."""
     own = [*pair.own_a, *pair.own_b]
     if having(own, "hedge", "condition", "exception", "restriction") or any(word.part == "condition" for word in own):
         return True
-    tenses = keys(having(absent(pair.all_b, pair.all_a), "implied")) & {"was", "will"}
-    if "will" in tenses or (tenses and not is_announced):
-        return True
-    return bool(check.clash(pair.all_a, pair.all_b, check.IMPLIED))
+    implied_a, implied_b = keys(having(pair.all_a, "implied")), keys(having(pair.all_b, "implied"))
+    people_a, people_b = implied_a & PEOPLE, implied_b & PEOPLE
+    is_other_person = bool(people_a and people_b and people_a != people_b) or bool((people_a ^ people_b) - {"i", "you"})
+    return is_other_person or "should" in implied_b - implied_a
+
+
+def _is_of_another_time(older: str, newer: str) -> bool:
+    """It tells what happened once, or what will be."""
+    stated_newer = newer.partition(" because ")[0]
+    return bool(changes.OTHER_TIME.search(stated_newer)) and not changes.OTHER_TIME.search(older)
 
 
 def _reversal(pair: Alignment) -> str | None:
@@ -109,7 +116,7 @@ def _new_value(pair: Alignment, older: str, newer: str) -> str | None:
         return f"it puts {quoted(gained)} in place of {quoted(lost)}"
     if former or len(lost) > 1 or having(old, "number") != lost or gained[0].role != "number":
         return None
-    is_announced = changes.announces_change(newer)
+    is_announced = changes.brings_change(older, newer)
     own_links = having(pair.own_a, "link") and having(pair.own_b, "link")
     if lost[0].unit != gained[0].unit or check.swapped_roles(pair) or (own_links and not is_announced):
         return None

@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections.abc import Container, Iterator
 from functools import lru_cache
+from itertools import pairwise
 from typing import Literal
 
 from msgspec import Struct
@@ -112,6 +113,7 @@ def key_of(word: str) -> str:
 def read(text: str) -> tuple[Word, ...]:
     """Without fillers and punctuation, which only shape the clauses."""
     words = list(_words(unicodedata.normalize("NFKC", text).replace("’", "'")))
+    _mark_by_context(words)
     _mark_clauses(words)
     return tuple(word for word in words if word.role not in ("filler", "pause"))
 
@@ -134,10 +136,6 @@ def _words(text: str) -> Iterator[Word]:
             word, length = Word(token, key, role), len(phrase)
         else:
             word, length = _plain_word(token, ahead[0], token in code, opens_sentence), 1
-        if ahead[0] == "no" and ahead[1:2] in ((",",), (".",), ("!",)):  # an answer, which negates nothing
-            word.role = "filler"
-        if ahead[0] == "as" and tokens[place - 1] == ",":
-            word.role = "reason"
         word.text = spelled(tokens[place : place + length])
         yield word
         place += length
@@ -191,6 +189,19 @@ def _number(ahead: tuple[str, ...]) -> tuple[Word, int]:
         kind, size = UNITS[spelling]
         return Word("", f"{value * size:.15g} {kind}", "number", unit=kind), length + len(spelling)
     return Word("", f"{value:.15g}", "number"), length
+
+
+def _mark_by_context(words: list[Word]) -> None:
+    for before, word in pairwise(words):
+        is_absolute = word.role == "implied" and word.key in ("must", "all") and word.text != "any"
+        if is_absolute and before.role == "negation":  # "not always" and "don't have to" leave a choice
+            word.role = "hedge"
+        if before.key == "," and word.key in ("not", "never") and words[0].role != "link":
+            word.role = "contrast"  # "pnpm, not npm"
+        if before.key == "," and word.key == "as":
+            word.role = "reason"
+        if before.key == "no" and word.key in (",", ".", "!"):
+            before.role = "filler"  # an answer, which negates nothing
 
 
 def _mark_clauses(words: list[Word]) -> None:

@@ -14,9 +14,11 @@ ENDING = re.compile(r"\b(?:no longer|any ?more|from now on|nicht mehr|ya no)\b|�
 ADDITION = re.compile(r"\b(?:also|too|as well|additionally|another|second|auch|también|também|aussi|тоже)\b|也", re.I)
 SUPPOSITION = re.compile(
     r"\b(?:if we ever|what if|suppose|some ?day|one day|would|tried|considered|considering|propos(?:ed|es)"
-    r"|suggest(?:ed|s)|plan(?:s|ning)? to|thinking (?:of|about)|reverted|rolled (?:it )?back)\b|[?？]\s*$",
+    r"|suggest(?:ed|s)|plan(?:s|ning)? to|thinking (?:of|about)|reverted|rolled (?:it )?back)\b|[?？]\s*$"
+    r"|^(?:why|what|how|(?:should|shall|can|could|do|does|did|is|are) (?:we|i|you|it))\b",
     re.IGNORECASE,
 )
+OTHER_TIME = re.compile(r"\b(?:did(?:n['’]?t)?|used to be|will|won['’]t|(?:was|were)(?! \w+ed\b))\b", re.IGNORECASE)
 WITHDRAWAL = re.compile(
     r"\b(?:(?:ignore|disregard|forget|scratch|scrap|strike|take back)(?: about)? "
     r"(?:that|what (?:i|we) (?:said|wrote|told you)|(?:the|my|our|this) (?:\w+ ){0,4}?(?:rule|instruction|advice|note))"

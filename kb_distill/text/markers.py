@@ -6,15 +6,14 @@ The lists give a better reason, and let the comparison see through a paraphrase.
 
 # The only list that lets a difference pass, so it holds nothing that can change a rule.
 FILLERS = """
-    a an the this that these those there here it its is are am be been being do does did has have had
-    having please pls just really actually basically simply also too very quite ever even still already
-    again btw fyi ok okay yes yeah hey well um uh anyway obviously definitely kindly thanks which who
-    whose then now currently from_now_on going_forward these_days remember remember_to make_sure
-    make_sure_to be_sure_to don't_forget_to do_not_forget_to not_only no_matter in_this_repo
-    in_this_project as_a_rule decided_to a_while honestly get gets got der das den dem des ein eine
-    einen einem einer ist sind bitte jetzt ab_jetzt ab_sofort el la los las un una es son por_favor
-    ahora le les une est sont l désormais maintenant um uma é são agora il lo è het een это теперь
-    пожалуйста 的 之 了 请 吧 呢 现在 です ます ください
+    a an the it its be been being do does did had having please pls just really actually basically
+    simply also too very quite ever even still already again btw fyi ok okay yes yeah hey well um uh
+    anyway obviously definitely kindly thanks which who whose then now currently from_now_on
+    going_forward these_days remember remember_to make_sure make_sure_to be_sure_to don't_forget_to
+    do_not_forget_to no_matter in_this_repo in_this_project as_a_rule decided_to a_while honestly get
+    gets got der das den dem des ein eine einen einem einer ist sind bitte jetzt ab_jetzt ab_sofort el
+    la los las un una es son por_favor ahora le les une est sont l désormais maintenant um uma é são
+    agora il lo è het een это теперь пожалуйста 的 之 了 请 吧 呢 现在 です ます ください
 """
 
 NEGATIONS = """
@@ -69,6 +68,7 @@ REASONS = """
 LINKS = """
     in on at to from into onto of for with by via as per through over under above below up down off out
     before after between within inside outside during against than across about around behind and or but
+    and_then
 """
 
 # Words of one group stand for each other, spellings of one member being joined by `/`.
@@ -79,6 +79,8 @@ IMPLIED = {
     " should/ought_to",
     "quantity": "all/every/each/any both",
     "person": "i/me/my/we/us/our/wir you/your/u/ur they/them/their he/him/his she/her",
+    "pointer": "this/these/here that/those/there",
+    "verb": "is/are/am has/have",
     "tense": "was/were will would",
 }
 
@@ -114,7 +116,7 @@ SCOPES = [
     "read write",
     "request response",
     "input output",
-    "minimum/min/at_least maximum/max/at_most",
+    "minimum/min maximum/max",
 ]
 
 # Two sentences that choose different members of one of these disagree.
@@ -128,7 +130,8 @@ ALTERNATIVES = """monday tuesday wednesday thursday friday saturday sunday; week
     large/larger/largest/big/bigger small/smaller/smallest; fast/faster slow/slower; long/longer short/shorter
     sync/synchronous async/asynchronous; encrypt decrypt; encode decode; uppercase lowercase; push pull; same different
     parallel sequential/serial; prepend/prefix append/suffix; floor ceiling; singular plural
-    single double; merge rebase; vor nach; aktivieren deaktivieren; antes después/depois; avant après; prima dopo
+    single double; at_least at_most; merge rebase
+    vor nach; aktivieren deaktivieren; antes después/depois; avant après; prima dopo
     до после; 前 后; 开启 关闭; 启用 禁用"""
 
 UNITS = {  # for each kind of quantity, how many of its smallest unit each unit is
