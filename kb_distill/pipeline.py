@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from kb_distill.claims.queue import trim_queue
 from kb_distill.intake.pending import changed_logs, horizon
 from kb_distill.intake.settling import settle
-from kb_distill.ledger import caches, claims, entries, facts, fixes, routines, statements, totals
+from kb_distill.ledger import caches, claims, entries, facts, fixes, marks, routines, statements, totals
 from kb_distill.ledger.database import UPGRADING, get_meta, transaction
 from kb_distill.ledger.withheld import SWEEP_DUE
 from kb_distill.llm import backlog
@@ -185,6 +185,8 @@ def _cluster(workspace: Workspace) -> None:
 
 def _awaits_llm(workspace: Workspace) -> bool:
     db = workspace.db
+    if marks.marked(db, marks.TO_FORGET):
+        return False  # rows that have turned private are forgotten after this run, and must not be sent meanwhile
     waiting = totals.awaiting_llm(db, workspace.settings.may_send)
     return bool(waiting or statements.projects_pending(db) or routines.awaiting_llm(db))
 

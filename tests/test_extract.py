@@ -274,3 +274,12 @@ def test_an_upgraded_folder_sends_nothing_until_the_user_agrees(upgraded, model)
     upgraded.settings("send_excerpts = true")
     assert model.run()["awaiting_llm"] == 0
     assert model.excerpts
+
+
+def test_a_row_that_has_turned_private_is_not_sent(kb, model):
+    kb.run(said(FRIDAY, id="r1"), said(CENTS, id="r2"))
+    kb.log.write_text(kb.log.read_text().replace('"id": "r1"', '"id": "r1", "private": true'))
+    model.run()
+    assert model.run()["awaiting_llm"] == 0
+    assert model.excerpts
+    assert not any("Fridays" in material for material in model.server.materials)
