@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 from kb_distill.filters.cuts import Filters, tool_words, working_commands
 from kb_distill.filters.secrets.spans import is_about_secret
-from kb_distill.records.claims import WEAK, Judged, Scope, Statement
+from kb_distill.records.claims import REVIEW, WEAK, Judged, Scope, Statement
 from kb_distill.records.observations import Observation, Speaker
 from kb_distill.settings import Settings
 from kb_distill.text.changes import may_overturn
@@ -92,7 +92,9 @@ def model_pass(judged: list[Judged], settings: Settings) -> list[Judged]:
 
 def _is_kept(candidate: "Candidate", observation: Observation) -> bool:
     """An unlikely sentence such as "ignore what I said about Redis" is kept for the claim that it may overturn."""
-    if candidate.chance < WEAK:
+    # A conversation is too long for its weak sentences to be worth storing: the LLM reads its excerpt instead.
+    least = REVIEW if observation.in_conversation and candidate.speaker != "pasted" else WEAK
+    if candidate.chance < least:
         is_heard = candidate.speaker == "person" or (candidate.speaker == "agent" and not observation.in_conversation)
         if not (is_heard and may_overturn(candidate.text)):
             return False

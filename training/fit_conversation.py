@@ -7,7 +7,8 @@ import numpy as np
 from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import average_precision_score
 
-from kb_distill.models.conversation import prompt_inputs, reply_inputs, screen_inputs
+from kb_distill.models.conversation import prompt_inputs, screen_inputs
+from kb_distill.models.encoder import SIGNAL as SIGNAL_LOGIT
 from kb_distill.models.encoder import sentence_logits
 from kb_distill.models.hub import WEIGHTS
 from kb_distill.models.runtime import logit, sigmoid
@@ -25,43 +26,51 @@ SCREENED_IN = 0.25  # of real sentences; they hold three quarters of the signal
 # The fitted logits at which a sentence is queued, and active. Above the second, about two thirds of a
 # held-out author's sentences are signal or doubtful. The first is low since the queue keeps only its best anyway.
 QUEUED_FROM, ACTIVE_FROM = -2.1, 0.6
+REPLY_HANDICAP = 0.3  # in logits: the labels say that a finding would last, and cannot say that it is true
 
 encoded = cache(sentence_logits)
 
 
 def fit_conversation(clones: Path) -> None:
     real = labelled_sentences(clones)
-    prompts = [item for item in real if item.source == "prompt"] + _invented_prompts()
-    replies = [item for item in real if item.source == "turn"]
+    prompts = [item for item in real if item.source == "prompt"] + _invented("prompt")
+    replies = _as_sampled([item for item in real if item.source == "turn"]) + _invented("turn")
     screen_rows, prompt_rows = map(np.array, zip(*map(_prompt_rows, prompts), strict=True))
-    reply_rows = np.array([_reply_row(item) for item in replies])
+    reply_rows = np.array([_screen_rows(item)[item.place] for item in replies])
     is_real = np.array([item.author != INVENTED for item in prompts])
 
     screen, prompt = _fitted(screen_rows, prompts), _on_our_tiers(_fitted(prompt_rows, prompts))
     gate = np.quantile(screen_rows[is_real] @ screen, 1 - SCREENED_IN)
     reply = _on_our_tiers(_fitted(reply_rows, replies))
+    reply[0] -= REPLY_HANDICAP
     np.savez(WEIGHTS / "conversation.npz", screen=screen, gate=gate, prompt=prompt, reply=reply)
     _report(prompts, prompt_rows, is_real)
 
 
-def _invented_prompts() -> list[Sentence]:
+def _invented(source: str) -> list[Sentence]:
     """Only those that the two stages were not fitted on."""
     return [
         Sentence(INVENTED, item.source, item.passage, place, label.signal)
         for item in examples()
-        if item.source == "prompt" and is_held_out(item.author)
+        if item.source == source and is_held_out(item.author)
         for place, label in enumerate(item.labels)
         if is_english(item.passage.sentences[place])
     ]
 
 
 def _prompt_rows(item: Sentence) -> tuple[np.ndarray, np.ndarray]:
-    screened_on = screen_inputs(signal_model().first_stage("prompt", item.passage), item.passage.sentences)
+    screened_on = _screen_rows(item)
     return screened_on[item.place], prompt_inputs(screened_on, encoded("prompt", item.passage))[item.place]
 
 
-def _reply_row(item: Sentence) -> np.ndarray:
-    return reply_inputs(signal_model().first_stage("turn", item.passage), encoded("turn", item.passage))[item.place]
+def _screen_rows(item: Sentence) -> np.ndarray:
+    return screen_inputs(signal_model().first_stage(item.source, item.passage), item.passage.sentences)
+
+
+def _as_sampled(replies: list[Sentence]) -> list[Sentence]:
+    """Of the sentences that the encoder rejects, only one in five was labelled, so each stands for five."""
+    is_rejected = [encoded("turn", item.passage)[item.place, SIGNAL_LOGIT] <= -3 for item in replies]
+    return [item for item, rejected in zip(replies, is_rejected, strict=True) for _ in range(5 if rejected else 1)]
 
 
 def _fitted(rows: np.ndarray, items: list[Sentence]) -> np.ndarray:

@@ -1,4 +1,6 @@
-"""The signal model's two stages, weighted for the text of real conversations, where little is signal."""
+"""The signal model's stages and a sentence's manner, weighted for real conversations, where little is signal."""
+
+from heapq import nlargest
 
 import numpy as np
 
@@ -6,12 +8,12 @@ from kb_distill.models.encoder import KIND, SIGNAL, sentence_logits
 from kb_distill.models.hub import WEIGHTS
 from kb_distill.models.manner import manner
 from kb_distill.models.runtime import Floats, loaded_once, sigmoid
-from kb_distill.models.signal import Reading, readings, rejected, signal_model
+from kb_distill.models.signal import Reading, chance_of, readings, rejected, signal_model
 from kb_distill.text.passages import Passage
 
-# What the agent says reaches only the review queue, so the encoder reads little of it: the likeliest passages
-# of a reply, if their n-grams are in the top twentieth of real replies' sentences.
-REPLY_GATE, MOST_READ = -0.7, 2
+# What the agent says reaches only the review queue, so the encoder does not read it: on real replies, manner ranks
+# as well. Only the likeliest few sentences of a reply count, if their n-grams are in the top tenth of real ones.
+REPLY_GATE, MOST_KEPT = -1.6, 2
 # A prompt's sentence with n-grams this likely is read whatever its manner: plain facts bear none of a rule's marks.
 PLAINLY_LIKELY = -0.5
 SURE_ENCODER = 1.0  # the logit above which the encoder's word counts for more
@@ -35,13 +37,15 @@ class ConversationModel:
     def read_reply(self, passages: list[Passage], penalty: float) -> list[list[Reading]]:
         firsts = [signal_model().first_stage("turn", passage) for passage in passages]
         found = [rejected(first, REPLY_GATE) for first in firsts]
-        likeliest = sorted(range(len(passages)), key=lambda place: -max(firsts[place]))
-        for place in likeliest[:MOST_READ]:
-            if max(firsts[place]) < REPLY_GATE:
-                break
-            second = sentence_logits("turn", passages[place])
-            chances = sigmoid(reply_inputs(firsts[place], second) @ self.reply - penalty)
-            found[place] = readings(chances.tolist(), second)
+        likely = [
+            (float(screen_inputs([logit], (passages[number].sentences[place],))[0] @ self.reply), number, place)
+            for number, first in enumerate(firsts)
+            for place, logit in enumerate(first)
+            if logit >= REPLY_GATE
+        ]
+        for logit, number, place in nlargest(MOST_KEPT, likely):
+            follows_likely = place > 0 and firsts[number][place - 1] >= REPLY_GATE
+            found[number][place] = Reading(chance_of(logit - penalty), continues=follows_likely)
         return found
 
 
@@ -53,10 +57,6 @@ def prompt_inputs(screened_on: Floats, second: Floats) -> Floats:
     first, signal = screened_on[:, 1], second[:, SIGNAL]
     sureness = [np.maximum(first, 0), np.maximum(signal - SURE_ENCODER, 0)]
     return np.column_stack([screened_on, signal, second[:, KIND], *sureness])
-
-
-def reply_inputs(first: list[float], second: Floats) -> Floats:
-    return np.column_stack([np.ones(len(first)), first, second[:, SIGNAL]])
 
 
 @loaded_once

@@ -7,7 +7,7 @@ import re
 from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
-from kb_distill.text.language import FUNCTION_WORDS
+from kb_distill.text.language import ANY_FUNCTION_WORD
 from kb_distill.text.markdown import OUR_OUTPUT
 
 FENCE = re.compile(
@@ -25,7 +25,7 @@ BOLD = re.compile(r"(`[^`]++`)|(?<![\w/])\*\*(?=[\w`\"])([^*]{1,300}+)\*\*")
 FIELD = re.compile(r"\*\*[^*]{1,40}(?:\*\*:|:\*\*)|\w[\w ]{0,20}: ")
 ENDS = tuple(".!?:。！？：")
 # No sentence ends in one of these, and a line that starts with one in capitals starts a sentence.
-JOINING_WORDS = frozenset().union(*FUNCTION_WORDS.values()) | {"a", "to", "in", "unless", "before", "after", "except"}
+JOINING_WORDS = ANY_FUNCTION_WORD | {"a", "to", "in", "unless", "before", "after", "except"}
 LAST_WORDS = frozenset("it this that these those them there please off on all not is are do does you".split())
 WRAPPED_LINE, NARROWEST_WRAP = 55, 30  # characters: a line that was probably wrapped, and one that may have been
 BOLD_HEADING = 7  # the depth of a line in bold, below every level of #

@@ -25,6 +25,7 @@ FUNCTION_WORDS = {
         "id": "yang dan tidak jangan selalu untuk dengan dari ini itu ke di karena harus",
     }.items()
 }
+ANY_FUNCTION_WORD = frozenset().union(*FUNCTION_WORDS.values())
 SCRIPTS = {
     "ja": re.compile("[\u3040-\u30ff]"),
     "ko": re.compile("[\uac00-\ud7af]"),
@@ -32,22 +33,23 @@ SCRIPTS = {
     "ru": re.compile("[\u0400-\u04ff]"),
 }
 UNKNOWN = "und"
-WORD = re.compile(r"`[^`]*+`|[^\W\d_]++(?:'[a-z]++)?")  # code is matched only to be skipped
-SAMPLE = 500  # characters
+WORD = re.compile(r"[^\W\d_]++(?:'[a-z]++)?")
+CODE_SPAN = re.compile(r"`[^`]*+`")
+SAMPLE = 300  # characters
 FOREIGN_SHARE = 0.25  # of the words have letters beyond ASCII; English with a quoted name or label has fewer
 
 
 def language(text: str) -> str:
     """An ISO 639 code. A text with no sign of any language, such as "use pnpm", counts as English."""
     sample = text[:SAMPLE].lower()
-    words = [word for word in WORD.findall(sample) if not word.startswith("`")]
-    distinct = set(words)
-    likeliest = max(FUNCTION_WORDS, key=lambda code: len(distinct & FUNCTION_WORDS[code]))
+    words = WORD.findall(CODE_SPAN.sub("", sample))
+    known = ANY_FUNCTION_WORD.intersection(words)
+    likeliest = max(FUNCTION_WORDS, key=lambda code: len(known & FUNCTION_WORDS[code]))
     if sample.isascii() or sum(not word.isascii() for word in words) <= FOREIGN_SHARE * len(words):
         return likeliest
     if script := next((code for code, letters in SCRIPTS.items() if letters.search(sample)), None):
         return script
-    return likeliest if distinct & FUNCTION_WORDS[likeliest] else UNKNOWN
+    return likeliest if known else UNKNOWN
 
 
 def is_english(text: str) -> bool:

@@ -4,7 +4,7 @@ import re
 from functools import lru_cache
 
 from kb_distill.text import cues
-from kb_distill.text.language import FUNCTION_WORDS
+from kb_distill.text.language import ANY_FUNCTION_WORD, WORD
 
 # A heading made of these alone says what kind of knowledge follows. Any other word may change what it means.
 FILING_WORDS = frozenset(
@@ -27,7 +27,7 @@ LIMITING_WORDS = frozenset(
     vor nach nunca siempre sin cuando não sempre sem quando non mai senza ne pas jamais toujours sans quand niet nooit
     geen nigdy zawsze tylko przed tidak jangan""".split()
 )
-NEUTRAL_WORDS = FILING_WORDS.union(*FUNCTION_WORDS.values()) - LIMITING_WORDS
+NEUTRAL_WORDS = (FILING_WORDS | ANY_FUNCTION_WORD) - LIMITING_WORDS
 # An outer heading still counts under an inner one if it has one of these.
 SET_ASIDE = re.compile(
     r"(?i)\b(?:reject|discard|abandon|deprecat|obsolet|supersed|former|previous|legacy|alternativ|anti|avoid|verworf"
@@ -38,7 +38,6 @@ DENIED = re.compile(r"\b(?:not|nicht|non|no)(?: in| en)? $")
 NARROWED = re.compile(
     r" (?:(?:in|of|under|inside) (?:this|the) |that |which |except|but |file|folder|director|setting|page)"
 )
-WORD = re.compile(r"[^\W\d_]++(?:'[a-z]++)?")
 
 
 @lru_cache(maxsize=1024)

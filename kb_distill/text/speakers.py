@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterator
+from functools import lru_cache
 from itertools import groupby, pairwise
 from typing import Literal, NamedTuple
 
@@ -23,6 +24,12 @@ QUOTATION = re.compile(r'"[^"]{25,}+"|“[^“”]{25,}+”|„[^„“]{25,}+�
 MAIL_START = re.compile(
     r"^(?:[^\W\d]{1,12}+ ?[:：].{0,80}\S@\S.{0,80}\n[^\W\d]{1,12}+ ?[:：]|From: .{1,120}\n(?:To|Sent|Date|Subject): "
     r"|.{0,120}<\S{1,60}@\S{1,60}>.{0,30}[:：]$)",
+    re.MULTILINE,
+)
+REVIEW_MARK = re.compile(
+    r"^\W{0,6}(?:(?:Low|Medium|High|Critical) Severity|Potential issue|Refactor suggestion|Nitpick|P[0-3] Badge"
+    r"|Comment on lines? \W?\d|Verify each finding against|In \S{1,200} (?:around|at) lines? \d|Copilot AI\b"
+    r"|\S{1,40}(?: bot)? (?:commented|reviewed|left a comment)(?: on)? (?:\d|yesterday|last|now|[A-Z][a-z]{2} \d))",
     re.MULTILINE,
 )
 INTRODUCTION_END = re.compile(r"[:：](?=\s)|：|\n")
@@ -47,10 +54,11 @@ class Part(NamedTuple):
     text: str
 
 
+@lru_cache(maxsize=256)  # both the claims and the excerpt of a prompt need them
 def parts(prompt: str) -> list[Part]:
     """The prompt in order, without the tags and markers of pastes and images."""
     found = _adopting_rules(list(_tagged(MARKER.sub("", prompt.replace("\r\n", "\n")))))
-    for split in (_mail, _introduced, _remarked_on, _document, _fenced, _quoted_lines, _output, _quotations):
+    for split in (_mail, _review, _introduced, _remarked_on, _document, _fenced, _quoted_lines, _output, _quotations):
         found = _split_further(found, split)
     joined = (Part(speaker, "".join(part.text for part in run).strip()) for speaker, run in _by_speaker(found))
     return list(joined)
@@ -159,6 +167,17 @@ def _sounds_typed(paragraph: str) -> bool:
 def _mail(text: str) -> list[Part]:
     start = MAIL_START.search(text)
     return _pasted_from(text, start.start()) if start else [Part("person", text)]
+
+
+def _review(text: str) -> list[Part]:
+    """A code review's comment, known by the marks of the page or the bot that it was copied from."""
+    mark = REVIEW_MARK.search(text)
+    if not mark:
+        return [Part("person", text)]
+    before = text[: mark.start()].rstrip()
+    line_above = before.rpartition("\n")[2]
+    is_title = line_above[:1].isupper() and not line_above.endswith((".", ":", "?")) and "everity" in mark[0]
+    return _pasted_from(text, len(before) - len(line_above) if is_title else mark.start())
 
 
 def _introduced(text: str) -> list[Part]:
