@@ -167,3 +167,27 @@ def test_a_message_that_a_tool_sent_retires_nothing(kb):
     kb.run(said("Always squash commits before merging.", 1, "prompt"))
     kb.run(said("Never squash commits before merging.", 5, "tool", tool="mcp__slack__post_message"))
     assert kb.claim("Always squash")["status"] == "active"
+
+
+@pytest.mark.parametrize(
+    ("source", "first", "then"),
+    [
+        ("prompt", "Never use barrel files in this repo.", "Disregard what I said about barrel files, they are okay."),
+        (
+            "manual",
+            "Sessions are lost on restart, because they are kept in memory.",
+            "My mistake, sessions are not lost on restart.",
+        ),
+    ],
+)
+def test_what_is_taken_back_does_not_stay_undisputed(kb, source, first, then):
+    kb.run(said(first, 1, source), said(then, 2, "prompt"))
+    assert kb.claim(first)["conflicts_with"]
+
+
+def test_a_rule_for_every_project_takes_evidence_from_any_but_no_exception_retires_it(kb):
+    kb.run(said("In all my projects, always squash commits before merging.", 1, "prompt"))
+    rule = kb.claim("squash")
+    assert rule["scope"] == "everywhere"
+    kb.run(said(rule["text"], 3, "prompt", "blog"), said("Never squash commits before merging.", 5, "prompt", "wiki"))
+    assert (len(kb.claim("always squash")["evidence"]), kb.claim("always squash")["conflicts_with"]) == (2, [])
