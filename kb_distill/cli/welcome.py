@@ -9,6 +9,7 @@ from kb_distill.cli.distilling import Manner, distil
 from kb_distill.cli.output import finish, show
 from kb_distill.ledger import showcase
 from kb_distill.llm import backlog
+from kb_distill.llm.keys import has_key_setting
 from kb_distill.manage.setup.offers import Offer, accept, offers
 from kb_distill.settings import Settings, load_settings
 from kb_distill.text.templating import render
@@ -22,10 +23,12 @@ def welcome(settings: Settings) -> None:
         show("Later, `kb-distill run` reads them, and `kb-distill init --apply` sets up the nightly run.\n")
         return
     problems = distil(msgspec.structs.replace(settings, model=None, agent=None), [], Manner())
-    if not settings.names_llm and (offer := _choose(settings)):
+    has_chosen = settings.names_llm or settings.base_url or has_key_setting(settings)
+    if not has_chosen and (offer := _choose(settings)):
         accept(offer, settings)
         settings = load_settings(out=settings.out)
         first = msgspec.structs.replace(settings, max_tokens=min(settings.max_tokens, FIRST_TOKENS))
+        show("\nSaved in the settings. The LLM now reads the newest conversations.\n")
         problems += distil(first, [], Manner())
     show(render("init-next.txt", note=_note_to_open(settings), folder=settings.folder))
     finish([], list(dict.fromkeys(problems)))

@@ -11,6 +11,10 @@ from kb_distill.settings import Settings, expanded
 COMMAND_WAIT = 60  # seconds
 
 
+def has_key_setting(settings: Settings) -> bool:
+    return bool(settings.api_key or settings.api_key_file or settings.api_key_command)
+
+
 def api_key(settings: Settings, from_environment: bool) -> str:
     """The key, or nothing: a local server needs none."""
     try:

@@ -41,7 +41,7 @@ class Server:
         self.host = urlsplit(self.base_url).hostname
         self.options = list(OPTIONS)
         self.limit_name = "max_completion_tokens" if self.host == OPENAI_HOST else "max_tokens"
-        self.accepted = False  # once it has taken our options, a refusal is about the prompt
+        self.accepted = False  # once it has taken our options, a refusal that names none is about the prompt
         self.waiting: list[Request] = []
 
     @property
@@ -61,11 +61,11 @@ class Server:
         self.create = self.api.chat.completions.with_raw_response.create
 
     def ask(self, request: Request) -> Reply:
-        had_room_to_reason = self.overhead > 0
-        completion = self._send(request)
+        sent = self.options  # another thread may drop one meanwhile
+        completion = self._send(request, sent)
         choice = completion.choices[0] if completion.choices else Choice()
         if error := completion.error or choice.error:
-            raise self._failure(status_within(error), str(error))
+            raise self._failure(status_within(error), str(error), sent)
         tokens = completion.count("total_tokens")
         if choice.finish_reason == "content_filter" or (choice.message and choice.message.refusal):
             raise RefusedError("The LLM refused a request.", tokens)
@@ -76,7 +76,7 @@ class Server:
         text = choice.message.answer.strip()
         if choice.finish_reason == "length":
             reasoned = not text or choice.message.thoughts or text.startswith("<think>")
-            if reasoned and not had_room_to_reason:
+            if reasoned and "reasoning_effort" in sent:
                 self._do_without("reasoning_effort")
                 raise OptionError("The LLM spent its reply on reasoning.", tokens)
             return Reply(text, tokens, cut=True)
@@ -85,17 +85,17 @@ class Server:
             raise RefusedError("The LLM sent an empty reply.", tokens)
         return Reply(text, tokens)
 
-    def _send(self, request: Request) -> Completion:
+    def _send(self, request: Request, options: list[str]) -> Completion:
         import openai
 
         self.waiting.append(request)
         timeout = self.settings.timeout * len(self.waiting)  # a local server answers one request at a time
         try:
-            response = self.create(**self._parameters(request), timeout=timeout)
+            response = self.create(**self._parameters(request, options), timeout=timeout)
             return read_completion(response.http_response.json())
         except openai.APIStatusError as error:
             retry_after = error.response.headers.get("retry-after", "")
-            raise self._failure(error.status_code, str(error.body or error.message), retry_after) from None
+            raise self._failure(error.status_code, str(error.body or error.message), options, retry_after) from None
         except openai.APITimeoutError:
             raise TryAgainError(f"The LLM did not answer ({self.host}: it timed out).", tokens=None) from None
         except openai.APIConnectionError:
@@ -105,9 +105,9 @@ class Server:
         finally:
             self.waiting.remove(request)
 
-    def _parameters(self, request: Request) -> dict[str, Any]:
+    def _parameters(self, request: Request, options: list[str]) -> dict[str, Any]:
         messages = [{"role": "system", "content": request.instructions}, {"role": "user", "content": request.material}]
-        if "system_message" not in self.options:
+        if "system_message" not in options:
             messages = [{"role": "user", "content": f"{request.instructions}\n\n{request.material}"}]
         schema = {"name": "reply", "strict": True, "schema": request.schema}
         optional = {
@@ -115,31 +115,33 @@ class Server:
             "temperature": 0,
             "response_format": {"type": "json_schema", "json_schema": schema},
         }
-        parameters: dict[str, Any] = {name: value for name, value in optional.items() if name in self.options}
+        parameters: dict[str, Any] = {name: value for name, value in optional.items() if name in options}
         if self.host == OPENAI_HOST:
             parameters["store"] = False
         parameters[self.limit_name] = request.longest_reply + self.overhead
         return {"model": self.settings.model, "messages": messages, **parameters}
 
-    def _failure(self, status: int, detail: str, retry_after: str = "") -> LlmError:
+    def _failure(self, status: int, detail: str, sent: list[str], retry_after: str = "") -> LlmError:
         told = quoted(detail.replace(self.key, "[key]") if self.key else detail)
         error = failure(status, detail, f"{self.host}: HTTP {status}, {told}", retry_after)
-        if isinstance(error, RefusedError) and not FILTERED.search(detail) and self._ask_more_plainly(detail):
+        if isinstance(error, RefusedError) and not FILTERED.search(detail) and self._ask_more_plainly(detail, sent):
             return OptionError(str(error))
         return error
 
-    def _ask_more_plainly(self, detail: str) -> bool:
-        """Drops an option. The error's text only says which to try first, since every server words it differently."""
-        if self.accepted:
-            return False
+    def _ask_more_plainly(self, detail: str, sent: list[str]) -> bool:
+        """Drops the option that the error names. Every server words it differently, so failing that, the next one."""
         if self.limit_name == "max_tokens" and "max_completion_tokens" in detail:
             self.limit_name = "max_completion_tokens"
             return True
-        if not self.options:  # none of them was at fault
+        if named := [name for name in sent if any(word in detail.lower() for word in OPTIONS[name])]:
+            self._do_without(named[0])
+            return True
+        if self.accepted:
+            return False
+        if not sent:  # none of them was at fault
             self.options = list(OPTIONS)
             return False
-        named = [name for name in self.options if any(word in detail.lower() for word in OPTIONS[name])]
-        self._do_without((named or self.options)[0])
+        self._do_without(sent[0])
         return True
 
     def _do_without(self, option: str) -> None:

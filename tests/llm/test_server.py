@@ -115,6 +115,14 @@ def test_an_option_is_dropped_however_the_refusal_is_worded(llm, option):
     assert done.session.calls <= 9
 
 
+def test_a_schema_that_is_refused_later_in_the_night_is_dropped(llm):
+    llm.delay = 0.05
+    llm.script = [llm.sensible]
+    llm.respond = lambda request: failure(400, "Bad schema") if "response_format" in request else llm.sensible(request)
+    done = night(jobs(5), model="mock", base_url=llm.url)
+    assert (len(done.answered), done.problems) == (5, "")
+
+
 def test_a_model_that_reasons_regardless_gets_room_for_it(ask, llm):
     llm.script = [completion("", "length", reasoning_content="Let me think")]
     assert ask().answered

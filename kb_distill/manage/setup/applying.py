@@ -5,6 +5,7 @@ from collections.abc import Callable
 from importlib.util import find_spec
 
 from kb_distill import nights
+from kb_distill.llm.keys import has_key_setting
 from kb_distill.manage.setup import agents, launcher, schedule
 from kb_distill.manage.setup.additions import Addition, CronLine, Hook
 from kb_distill.manage.setup.installer import Installer
@@ -31,7 +32,7 @@ def apply(settings: Settings, with_hooks: bool, tell: Tell) -> list[str]:
         record = nights.load(settings) or nights.Nights(ended=0)
         record.ended = time.time()
         nights.save(settings, record)
-    if settings.model and not (settings.agent or settings.base_url or _has_key_setting(settings)):
+    if settings.model and not (settings.agent or settings.base_url or has_key_setting(settings)):
         tell("A nightly run will not see OPENAI_API_KEY: put api_key_file or api_key_command in the settings.\n")
     if not with_server:
         tell("The MCP server was left out: install kb-distill with its `mcp` extra, and apply again.\n")
@@ -49,10 +50,6 @@ def undo(settings: Settings, tell: Tell) -> list[str]:
     nights.expect_none(settings)
     tell(f"Your settings, and the notes in {settings.folder}, stay.\n")
     return installer.problems
-
-
-def _has_key_setting(settings: Settings) -> bool:
-    return bool(settings.api_key or settings.api_key_file or settings.api_key_command)
 
 
 def _schedule(settings: Settings, earlier: list[Addition], tell: Tell) -> list[Addition]:
