@@ -65,6 +65,8 @@ class Settings(Struct, frozen=True, forbid_unknown_fields=True):
     def __post_init__(self) -> None:
         if self.fields and (unknown := sorted(self.fields.keys() - FIELDS)):
             raise ValueError(f"[fields] has {unknown[0]!r}, which is none of {', '.join(sorted(FIELDS))}")
+        if self.agent and self.base_url:
+            raise ValueError("agent and base_url each name an LLM: give only one")
 
     def for_workers(self) -> "Settings":
         """They may be other machines, with another home and no need of a key."""
@@ -137,12 +139,24 @@ def load_settings(**flags: object) -> Settings:
     }
     merged: dict[str, Any] = {}
     for origin, layer in layers.items():
-        merged |= layer
+        merged = _still_in_force(merged, layer) | layer
         try:
             settings = msgspec.convert(merged, Settings, strict=False)
         except msgspec.ValidationError as error:
             raise UsageError(f"Wrong setting in {origin}: {str(error).replace('$.', '')}.") from None
     return settings
+
+
+def _still_in_force(earlier: dict[str, Any], layer: dict[str, Any]) -> dict[str, Any]:
+    """Naming another LLM sets aside what belongs to the earlier one, so that nothing goes to a place not asked for."""
+    other_agent = "agent" in layer and layer["agent"] != earlier.get("agent")
+    if other_agent and not earlier.get("agent"):
+        outdated = {"model", "base_url"}
+    elif other_agent or ("base_url" in layer and earlier.get("agent")):
+        outdated = {"agent", "agent_path", "model"}
+    else:
+        outdated = set()
+    return {name: value for name, value in earlier.items() if name not in outdated}
 
 
 def _anchored(stored: dict[str, Any]) -> dict[str, Any]:
