@@ -16,7 +16,6 @@ ASKING = re.compile(
     r"|i(?: want| need| would like|['’]d like) you to|i (?:told|asked) you to|remember to|(?:make|be) sure (?:to|you))"
     r"(?: also| just| now| first)?,? )*"
 )
-STANDING = re.compile(r"(?i)\b(?:always|never|don['’]?t|do not|stop|avoid|prefer|every time|whenever|from now on)\b")
 INSISTS = re.compile(r"(?i)\b(?:please|pls|always|never|prefer|from now on|instead of|forgot to)\b|, not |^no \w+")
 # "When you are done, run the linter": the order follows its condition.
 CONDITION = re.compile(r"(?i)(?:when(?:ever)?|before|after(?:wards)?|once|if|every time|each time|for|in|on)\b[^,]*, ")

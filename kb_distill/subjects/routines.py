@@ -11,9 +11,10 @@ from kb_distill.ledger.routines import Request
 from kb_distill.models.vectors import vectors_for
 from kb_distill.records.claims import Claim, Statement
 from kb_distill.subjects.recurring import Routine, Search, WordIndex, Wording, asks_the_same, wordings
-from kb_distill.subjects.requests import STANDING, gist, requests, words_of
+from kb_distill.subjects.requests import gist, requests, words_of
+from kb_distill.text.cues import STANDING
 from kb_distill.text.keys import folded, short_id, text_key
-from kb_distill.text.terms import stems
+from kb_distill.text.terms import stems, terms
 from kb_distill.text.wording import tidy
 from kb_distill.workspace import Workspace
 
@@ -125,7 +126,8 @@ def _new_claim(workspace: Workspace, routine: Routine) -> Claim:
     if claim.status not in ("weak", "review") or claim.decided_by == "user":
         return claim
     claim.speaker = "person"
-    claim.kind = "preference" if STANDING.search(typical.text) else "workflow"
+    is_rule = STANDING.search(typical.text.lower()) or terms(typical.text).negated
+    claim.kind = "preference" if is_rule else "workflow"
     if len({request.project for request in routine.requests}) > 1:
         claim.scope = "everywhere"
     if _was_deleted(db, routine):
