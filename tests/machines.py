@@ -44,7 +44,9 @@ class Machine(Kb):
         return "".join(f"{name}\n{(self.out / name).read_text()}" for name in names if (self.out / name).is_file())
 
     def knowledge(self):
-        return [claim for claim in self.rows("claims") if claim["status"] in ("active", "superseded")]
+        """Without the queue, which is each machine's own."""
+        shared = {claim["id"]: claim for claim in self.rows("claims") if claim["status"] in ("active", "superseded")}
+        return [claim | {"conflicts_with": shared.keys() & claim["conflicts_with"]} for claim in shared.values()]
 
 
 def meet(one, other):

@@ -17,4 +17,4 @@ class Fact(Struct, kw_only=True, omit_defaults=True):
     value: Any = None  # None once it no longer holds
     edits: int = 0  # how many of its changes were the user's
     changes: int = 0
-    typed: list[int] = []  # of a wording: the keys of the user's earlier ones
+    earlier: list[int] = []  # of a wording: the keys of those that it came after

@@ -6,6 +6,7 @@ from kb_distill.records.claims import Claim
 from kb_distill.text.keys import digest, text_key
 from kb_distill.vault.document import KIND_OF_SECTION, SECTIONS, Block, wording_key
 from kb_distill.vault.reading import Reading
+from kb_distill.vault.sharing import git
 from kb_distill.vault.sharing.parts import FORGOTTEN
 from kb_distill.workspace import Workspace
 
@@ -82,20 +83,22 @@ def _is_leftover(workspace: Workspace, reading: Reading, bullet: Block) -> bool:
         return False
     key = wording_key(bullet.text)
     return (
-        reading.showed(original.id, bullet) or key == wording_key(original.text) or _was_typed(workspace, original, key)
+        reading.showed(original.id, bullet) or key == wording_key(original.text) or _once_read(workspace, original, key)
     )
 
 
-def _was_typed(workspace: Workspace, claim: Claim, key: int) -> bool:
+def _once_read(workspace: Workspace, claim: Claim, key: int) -> bool:
     wording = facts.find(workspace.db, claim.id, "wording")
-    return bool(wording and key in wording.typed)
+    return bool(wording and key in wording.earlier)
 
 
 def _arrives(workspace: Workspace, reading: Reading, claim: Claim) -> bool:
-    """The user has put it here. In an older version, that may be something that they have since undone."""
+    """Returns whether the user has put it here."""
     note = reading.note
     if claim.status != "active" and not reading.current:
-        return False
+        return False  # they did so in an older version, and have since undone it
+    if claim.status != "active" and claim.note == note.id and git.has_merged_since(workspace, note.signature):
+        return False  # git's union keeps a deleted line that stands next to another machine's change
     if (claim.note, claim.status) != (note.id, "active"):
         claim.note, claim.placed = note.id, True
         claim.scope = "everywhere" if note.everywhere else "project"
@@ -110,7 +113,7 @@ def _revise(workspace: Workspace, reading: Reading, claim: Claim, bullet: Block,
         claim.kind = KIND_OF_SECTION[bullet.section]
         status.record(workspace, claim, f"you filed it under {SECTIONS[claim.kind]}")
     key, standing = wording_key(bullet.text), wording_key(claim.text)
-    read_before = not reading.current and was != standing and _was_typed(workspace, claim, key)
+    read_before = not reading.current and was != standing and _once_read(workspace, claim, key)
     reworded = key not in (was, standing) and not read_before
     if reworded or _is_customised(reading, claim, bullet):
         if claim.superseded_by:

@@ -30,6 +30,10 @@ def signature(path: str | Path) -> str | None:
     return f"{status.st_mtime_ns}:{status.st_size}:{status.st_ino}"
 
 
+def modified_at(file_signature: str | None) -> int:
+    return int(file_signature.partition(":")[0]) if file_signature and file_signature != UNSEEN else 0
+
+
 def read_text(path: Path) -> str:
     if path.stat().st_size > MAX_NOTE_BYTES:
         raise ValueError(f"it is larger than {MAX_NOTE_BYTES // 10**6} MB")

@@ -21,7 +21,7 @@ OURS = re.compile(r"""(?m)^"?generated"?: *["']?kb-distill""")
 OUR_SHAPES = re.compile(
     r"# (?:Index|Review)$|## (?:Changed on \d|Worth keeping\?|Possible conflicts)"
     r"|- \[.*\]\(.*\)(?: \(\d+\)|, new$|, updated$)|- and \d+ more|\d+ claims? in "
-    r"|  - (?:New|Changed|Gone): "
+    r"|- In (?:\[.*\)|notes that are no more):$|  - (?:New|Changed|Gone): "
     r"|  - .*(?:\d{4}-\d\d|undated|would replace|why it waits)"
     r"|Nothing is waiting\.$|Your decisions take|Tick to accept|Both are in the notes"
 )
@@ -101,10 +101,7 @@ def _without_our_lines(text: str, shown: FileState | None) -> str:
     else:
         ours = [block for block in document.blocks if block.id or OUR_SHAPES.match(block.raw)]
         starts = {block.start for block in ours}
-        for block, after in pairwise(document.blocks):
-            heads_a_list = block.heading == 2 or (block.item_end and after in block.children)
-            if heads_a_list and after.start in starts:
-                ours.append(block)
+        ours += [block for block, after in pairwise(document.blocks) if block.heading == 2 and after.start in starts]
     taken = {n for block in ours for n in range(block.start, block.end)}
     strays = "\n".join(line for n, line in enumerate(document.lines) if n not in taken)
     return re.sub(r"\n{3,}", "\n\n", strays).strip("\n")

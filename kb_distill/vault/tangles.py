@@ -2,15 +2,21 @@
 
 import re
 from collections.abc import Callable
+from typing import NamedTuple
 
 from kb_distill.records.notes import FileState
 from kb_distill.text.markdown import property_key, unescaped
 from kb_distill.vault.document import CLAIM_ID, FRONT_MATTER, line_key
 from kb_distill.vault.versions import PROPERTY, STAMP, stamps_in
 
-CONFLICT_MARKER = re.compile(r"^(?:<{7}|>{7})(?: |$)", re.MULTILINE)
+CONFLICT_MARKER = re.compile(r"^(?:<{7,}|>{7,})(?: |$)", re.MULTILINE)
 OUR_PROPERTY = re.compile(rf"(?:id|project|tags|updated|generated|{PROPERTY}): ")
 STRUCTURE = re.compile(r"---$|#{1,2} |[-*+] ")  # keeping both sides of these loses nothing and garbles nothing
+
+
+class Conflict(NamedTuple):
+    width: int  # of its markers, which git makes longer for a renamed file
+    sides: list[list[str]]
 
 
 def is_tangled(text: str) -> bool:
@@ -45,19 +51,24 @@ def untangled(text: str, is_generated: Callable[[str], bool]) -> str:
 
 
 def _without_markers(lines: list[str], is_ours: Callable[[str], bool]) -> list[str]:
+    """After two pulls with no run between them, one conflict may hold another."""
     kept: list[str] = []
-    sides: dict[str, list[str]] = {}  # of the open conflict, by the marker that began each
-    target = kept
+    conflicts: list[Conflict] = []
     for line in lines:
-        marker = line[:7] if line[7:8] in ("", " ") else ""
-        if marker == "<" * 7 or (sides and marker in ("|" * 7, "=" * 7)):
-            target = sides.setdefault(marker[0], [])
-        elif marker == ">" * 7:
-            kept += _both_sides(sides.get("<", []), sides.get("=", []), is_ours)
-            sides, target = {}, kept
-        else:
-            target.append(line)
-    if sides:
+        marker = line.partition(" ")[0]
+        width = conflicts[-1].width if conflicts else 0
+        if CONFLICT_MARKER.match(line) and marker[0] == "<":
+            conflicts.append(Conflict(len(marker), [[]]))
+            continue
+        if conflicts and marker in ("|" * width, "=" * width):
+            conflicts[-1].sides.append([])
+            continue
+        settled = [line]
+        if conflicts and marker == ">" * width:
+            sides = conflicts.pop().sides
+            settled = _both_sides(sides[0], sides[-1], is_ours)  # between them may stand their common ancestor
+        (conflicts[-1].sides[-1] if conflicts else kept).extend(settled)
+    if conflicts or any(map(CONFLICT_MARKER.match, kept)):
         raise ValueError("it has conflict markers")
     return kept
 

@@ -33,8 +33,10 @@ def test_a_second_run_exits_75_and_queries_still_answer(shop):
     shop.run()
 
 
-def test_after_a_kill_the_next_run_ends_where_an_undisturbed_one_does(tmp_path):
-    assert kills.divergent_seeds(tmp_path, range(5)) == []
+def test_after_a_kill_the_next_run_ends_where_an_undisturbed_one_does(tmp_path, llm):
+    llm.answer = kills.answer
+    assert kills.divergent_seeds(tmp_path, range(4), llm.options) == []
+    assert {"\nConversation of " in material for material in llm.materials} == {True, False}
 
 
 def test_an_unreadable_subfolder_deletes_nothing(shop):
@@ -70,7 +72,7 @@ def test_a_full_disk_loses_nothing(shop):
 
 def test_an_unmounted_folder_is_not_a_fresh_start(kb, monkeypatch):
     mounted = {Path("/"), kb.folder}
-    monkeypatch.setattr(Path, "is_mount", lambda path: path in mounted)
+    monkeypatch.setattr(os.path, "ismount", lambda path: Path(path) in mounted)
     kb.run(said(CENTS))
     mounted.remove(kb.folder)
     shutil.rmtree(kb.out)

@@ -1,5 +1,6 @@
 """One notes folder on two machines."""
 
+import re
 import shutil
 
 import pytest
@@ -226,3 +227,14 @@ def test_a_torn_line_is_passed_over_and_a_foreign_one_is_named(laptop, desktop):
     line = f'{{"of":"{laptop.claim("cents")["id"]}","part":"status","value":{{"status":"lost"}},"changes":9}}\n'
     log.write_text(log.read_text() + line)
     assert ".kb-distill-shared" in laptop("run", laptop.log, code=1).err
+
+
+def test_deletions_of_neighbouring_lines_both_hold(laptop):
+    laptop.run(said(BUCKET, 10), said(THUMBS, 11), options=CURATED)
+    desktop = laptop.clone("desktop")
+    first, second = re.search(r"- (.*?)\[.*\n- (.*?)\[", laptop.note("EXIF").read_text()).groups()
+    for kb, text in ((laptop, first), (desktop, second)):
+        cut_line(kb.note(text), text)
+        kb("context")
+    meet(laptop, desktop)
+    assert laptop.texts("rejected") == desktop.texts("rejected") == sorted([first, second])

@@ -154,7 +154,7 @@ def test_the_digest_tells_what_is_new_changed_and_gone_and_restore_undoes_it(sho
         decisions.merge(workspace, claim_of(workspace, "bucket"), claim_of(workspace, "10 MB"), "one point")
     exif, bucket = shop.claim("EXIF")["id"], shop("restore").out.split("  merged")[0][-12:]
     digest = shop.files()["INDEX.md"].split("## ")[1]
-    assert ".md)\n  - Changed: Amounts are whole cents.\n" in digest
+    assert ".md):\n  - Changed: Amounts are whole cents.\n" in digest
     assert f"~~{EXIF}~~ (its quotes do not say so; undo with `kb-distill restore {exif}`)" in digest
     assert f"restore {bucket}" in digest
     assert "- New" not in digest

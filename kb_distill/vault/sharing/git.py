@@ -4,7 +4,7 @@ import json
 import re
 
 from kb_distill.ledger import notes
-from kb_distill.vault.files import replace_text
+from kb_distill.vault.files import modified_at, replace_text, signature
 from kb_distill.vault.pages import REVIEW
 from kb_distill.workspace import Workspace
 
@@ -21,6 +21,13 @@ def write_rules(workspace: Workspace) -> None:
     for note in listing:
         if note.id == REVIEW:  # the queue is each machine's own
             _update(workspace, ".gitignore", [f"/{note.path}"], f"/{note.path}")
+
+
+def has_merged_since(workspace: Workspace, file_signature: str | None) -> bool:
+    """Git touches ORIG_HEAD whenever it pulls, merges or rebases."""
+    heads = (folder / ".git" / "ORIG_HEAD" for folder in (workspace.root, *workspace.root.resolve().parents))
+    head = next(filter(None, map(signature, heads)), None)
+    return bool(head) and modified_at(head) >= modified_at(file_signature)
 
 
 def _pattern(path: str) -> str:

@@ -32,7 +32,7 @@ def _keep_both_edits(workspace: Workspace, claim_id: str, wordings: list[Fact]) 
     claim = claims.by_id(db, [claim_id]).get(claim_id) if len(typed) > 1 else None
     if not claim or claim.status != "active":
         return
-    accounted_for = {wording_key(claim.text), *(key for fact in wordings for key in fact.typed)}
+    accounted_for = {wording_key(claim.text), *(key for fact in wordings for key in fact.earlier)}
     for key, text in typed.items():
         twin = replace(claim, id=short_id("c", claim.note, text), text=text)
         if key not in accounted_for and not facts.about(db, [twin.id]) and not claims.by_id(db, [twin.id]):

@@ -43,8 +43,8 @@ def _revised(old: Fact, value: Any) -> Fact:
     new = msgspec.structs.replace(old, value=value, changes=old.changes + 1)
     if parts.is_users(old.part, value):
         new.edits += 1
-    if old.part == "wording" and parts.is_users(old.part, old.value):
-        new.typed = [*old.typed, wording_key(old.value["text"])]
+    if old.part == "wording" and old.value:
+        new.earlier = [*old.earlier, wording_key(old.value["text"])]
     return new
 
 
