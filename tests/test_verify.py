@@ -72,6 +72,11 @@ def test_what_the_evidence_does_not_say_is_refused(kb, model, source, draft):
             "The limit in `export.py` is kept at 2000 rows.",
         ),
         (
+            [agent("It worked with `gh pr checkout 412 --force`."), you("good, do it that way from now on")],
+            ["gh pr checkout 412 --force", "good, do it that way"],
+            "Do it with `gh pr checkout <number> --force`.",
+        ),
+        (
             [you("コミットメッセージは必ず英語で書いてください。日本語だと CI の lint が落ちます。")],
             ["必ず英語で書いてください"],
             "コミットメッセージは英語で書く。日本語だと CI の lint が落ちる。",

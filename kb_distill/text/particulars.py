@@ -9,6 +9,7 @@ from kb_distill.text.terms import stem, stems
 CODE = re.compile(r"`([^`\n]+)`")
 TOKEN = re.compile(r"[A-Za-z0-9_]+(?:[./:@+#-]+[A-Za-z0-9_]+)*")
 FLAG = re.compile(r"(?<![\w-])--?[A-Za-z][\w-]*")
+PLACEHOLDER = re.compile(r"<[a-z_-]{1,20}>")  # as in `git show <commit>`
 NUMBER = re.compile(r"\d+(?:[.,]\d+)*")
 IDENTIFIER = re.compile(r"[a-z][A-Z]|[A-Z]{2}|_|[A-Za-z]\d|\w[.:@]\w\w|\w/\w+[/.]")
 SENTENCE_START = re.compile(r"(?:^|[.!?:;。(\"“]\s*)$")
@@ -46,6 +47,7 @@ def _letters(text: str) -> tuple[str, list[int]]:
 
 def particulars(text: str) -> list[str]:
     """Flags, the words of code, identifiers, words with a capital inside a sentence, and numbers."""
+    text = PLACEHOLDER.sub(" ", text)
     found = FLAG.findall(text)
     for code in CODE.findall(text):
         found += [token for token in TOKEN.findall(code) if not token[0].isdigit()]
