@@ -16,6 +16,7 @@ from kb_distill.logs.fields.state import State
 from kb_distill.logs.fields.times import believable
 from kb_distill.logs.files.read import Chunk, Cursor, read_chunk
 from kb_distill.logs.sources import Log
+from kb_distill.logs.surroundings import surroundings
 from kb_distill.records.claims import Judged
 from kb_distill.records.observations import Observation
 from kb_distill.settings import Settings
@@ -29,6 +30,7 @@ class Position(Struct):
     topics: RecentTopics = {}
     is_log: bool = False  # it has given an observation
     mentioned: bool = False  # the user has been told that it is no log
+    held: dict[str, list[int]] = {}  # the observations of each session, in a log that drops a rewound turn's lines
 
 
 class Repeats(Struct):
@@ -63,16 +65,30 @@ def read(log: Log, cursor: Cursor, repeats: Repeats, settings: Settings, now: fl
     chunk = read_chunk(Path(log.path), cursor, settings.fields)
     captured = log.path == str(settings.capture_log.resolve())
     home = None if log.piped else repository_keeping(Path(log.path))
+    around = surroundings(Path(log.path), chunk.observations)
     for observation in chunk.observations:
+        observation.session = observation.session or around.session
+        observation.injected |= around.is_subagent
         observation.id = _identity(observation.as_logged or observation, repeats)
         observation.as_logged = None
         observation.file = log.name
         observation.ts = believable(observation.ts, now)
         if captured and observation.format == "native":  # format 1 did not note what was a hook's payload
             observation.format = "claude-hook"
-        observation.project = observation.project or home
+        observation.project = around.project or observation.project or home
         clean(observation)
     return chunk
+
+
+def held_in(chunk: Chunk) -> dict[str, list[int]]:
+    """For `Position.held`. With damage in the chunk, a line that is missed may not have been dropped."""
+    if chunk.bad_lines or chunk.unknown:
+        return {}
+    held: dict[str, list[int]] = {session: [] for session in chunk.whole_sessions}
+    for observation in chunk.observations:
+        if observation.session in held:
+            held[observation.session].append(observation.id)
+    return held
 
 
 def _identity(o: Observation, repeats: Repeats) -> int:

@@ -13,7 +13,7 @@ from kb_distill.errors import KbError
 from kb_distill.filters.cuts import Filters
 from kb_distill.intake.judging import Judgement, collect, submit_to_models
 from kb_distill.intake.pending import changed_logs
-from kb_distill.intake.revisions import follow_erasures, new_or_changed
+from kb_distill.intake.revisions import follow_erasures, follow_rewinds, new_or_changed
 from kb_distill.intake.storing import store
 from kb_distill.intake.workers import ahead, open_executor
 from kb_distill.ledger.database import get_meta, set_meta, transaction
@@ -35,6 +35,7 @@ class Loaded(NamedTuple):
     judged: list[Judged]
     position: Position
     repeats: Repeats
+    dropped: dict[int, str]  # the observations that the log no longer holds, each with its session
 
 
 class Step(NamedTuple):
@@ -46,6 +47,7 @@ class Step(NamedTuple):
     judged: list[Judged]
     judgements: list[Future[Judgement]]
     present: set[str] | None = None
+    dropped: dict[int, str] | None = None
 
 
 def load_chunk(
@@ -57,9 +59,12 @@ def load_chunk(
     topics = {session: list(seen) for session, seen in position.topics.items()} if resumed else {}
     recent = [o for o in chunk.observations if since is None or o.ts is None or o.ts >= since]
     judged = classify.rule_pass(recent, Filters(settings, topics))
-    after = replace(position, cursor=chunk.cursor, topics=topics, is_log=position.is_log or bool(chunk.observations))
+    held = load.held_in(chunk)
+    dropped = {id_: session for session, ids in held.items() for id_ in set(position.held.get(session, ())) - set(ids)}
+    is_log = position.is_log or bool(chunk.observations)
+    after = replace(position, cursor=chunk.cursor, topics=topics, is_log=is_log, held=position.held | held)
     chunk.observations = []
-    return Loaded(chunk, judged, after, repeats)
+    return Loaded(chunk, judged, after, repeats, dropped)
 
 
 class Intake:
@@ -80,6 +85,8 @@ class Intake:
                 self.tally.add(store(self.workspace, judged, self.projects))
                 if step.present is not None:
                     follow_erasures(self.db, step.log.name, step.present)
+                if step.dropped:
+                    follow_rewinds(self.db, step.log.name, step.dropped)
                 load.store_position(self.db, step.log, step.signature, step.position)
             self.workspace.progress.advance(len(step.judged))
 
@@ -102,7 +109,7 @@ class Intake:
         trouble = None
         while True:
             try:
-                chunk, judged, position, repeats = loading.result()
+                chunk, judged, position, repeats, dropped = loading.result()
             except KbError as error:
                 trouble = str(error)
                 break
@@ -117,7 +124,7 @@ class Intake:
             judged = new_or_changed(self.db, judged)
             finished = signature if not (chunk.more or unknown) else None
             judgements = submit_to_models(self.executor, judged, self.settings)
-            yield Step(log, finished, kept, judged, judgements, chunk.present)
+            yield Step(log, finished, kept, judged, judgements, chunk.present, dropped)
             if not chunk.more:
                 break
         if unknown and not trouble:
@@ -148,8 +155,9 @@ class Intake:
 
 def take_in_captured(workspace: Workspace) -> Tally:
     """Reads what hooks have logged, without waiting for a run."""
-    tally, log = Tally(), workspace.settings.capture_log
-    changed = changed_logs(workspace, [log_at(log.resolve())] if log.exists() else [])
+    tally = Tally()
+    log = workspace.settings.capture_log
+    changed = changed_logs(workspace, [log_at(log.resolve())]) if log.exists() else []
     with open_executor(None) as (executor, workers):
         Intake(workspace, executor, tally, None).take_in(changed, workers)
     return tally

@@ -1,9 +1,12 @@
 """Which logs may hold something new. It imports no reader, so a night with nothing new stays short."""
 
+import os
+from pathlib import Path
+
 from kb_distill import __version__
 from kb_distill.ledger import logs
 from kb_distill.ledger.database import get_meta, set_meta, transaction
-from kb_distill.logs.sources import Log
+from kb_distill.logs.sources import Log, log_at
 from kb_distill.settings import load_settings
 from kb_distill.text.dates import moment
 from kb_distill.text.keys import digest
@@ -13,9 +16,17 @@ from kb_distill.workspace import Workspace
 
 def changed_logs(workspace: Workspace, found: list[Log]) -> list[tuple[Log, str]]:
     """Each with its signature, which holds while there is nothing new to read, and no new way to read it."""
-    seen, fields = logs.signatures(workspace.db), workspace.settings.fields
+    seen = logs.signatures(workspace.db)
+    fields = workspace.settings.fields
+    found = _deleted_memories(seen.keys() - {log.name for log in found}) + found
     now = [f"{digest(signature(log.path), signature(f'{log.path}-wal'), fields, __version__):x}" for log in found]
     return [(log, new) for log, new in zip(found, now, strict=True) if new != seen.get(log.name)]
+
+
+def _deleted_memories(read_before: set[str]) -> list[Log]:
+    """If the folder around the memories is gone too, a disk may only be away, or a project was cleared out."""
+    files = [Path(name) for name in sorted(read_before) if name.endswith(".md")]
+    return [log_at(file) for file in files if not os.path.lexists(file) and os.path.lexists(file.parent.parent)]
 
 
 def horizon(workspace: Workspace, flag: str | None = None) -> float | None:

@@ -72,6 +72,14 @@ def follow_erasures(db: Ledger, path: str, present: set[str]) -> None:
         withdraw(db, erased)
 
 
+def follow_rewinds(db: Ledger, path: str, dropped: dict[int, str]) -> None:
+    """Withdraws what a log has dropped from a session. A fork that drops its copy leaves the original alone."""
+    stored = observations.by_id(db, set(dropped))
+    rewound = {old.id for old in stored if (old.file, old.session) == (path, dropped[old.id])}
+    hand_over(db, dict.fromkeys(rewound))
+    withdraw(db, rewound)
+
+
 def withdraw(db: Ledger, ids: set[int]) -> None:
     """They stay in the ledger, as noise."""
     for batch in observations.batches_of(db, ids):

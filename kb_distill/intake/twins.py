@@ -7,7 +7,17 @@ from kb_distill.logs.fields.pastes import spellings
 from kb_distill.records.observations import Observation
 from kb_distill.text.keys import digest, text_key
 
-AGENT_FORMATS = {"claude-history", "claude-transcript", "claude-hook", "codex-history", "codex-rollout"}
+# The formats whose messages another log may hold too. Copilot and Cursor also run Claude Code's hooks.
+AGENT_FORMATS = {
+    "claude-history",
+    "claude-transcript",
+    "claude-hook",
+    "codex-history",
+    "codex-rollout",
+    "copilot",
+    "copilot-chat",
+    "cursor",
+}
 SAME_MOMENT = 600  # seconds between two logs' records of one message: a queued prompt waits for its turn
 
 

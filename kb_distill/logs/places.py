@@ -17,17 +17,31 @@ def codex_home() -> Path:
     return _folder("CODEX_HOME", "~/.codex")
 
 
+def moved_memory_folder() -> Path | None:
+    moved = _setting(claude_home() / "settings.json", "autoMemoryDirectory")
+    return expanded(moved).resolve() if moved else None
+
+
 def find_sources() -> dict[str, str]:
     """The paths and patterns that hold logs now, each with its producer."""
     found = {}
     for producer, folder, name in _places():
         if "*" in name:  # the rest of such a folder is no log, and may hold a login
-            pattern = str(Path(escape(str(folder)), name))
+            pattern = _pattern(folder, name)
             if glob(pattern):  # noqa: PTH207 - as a run will expand it
                 found[pattern] = producer
         elif (folder / name).exists():
             found[str(folder / name)] = producer
     return found
+
+
+def is_usual_pattern(source: str) -> bool:
+    """Such a pattern matches nothing whenever its agent has cleared out its old conversations."""
+    return any("*" in name and source == _pattern(folder, name) for _, folder, name in _places())
+
+
+def _pattern(folder: Path, name: str) -> str:
+    return str(Path(escape(str(folder)), name))
 
 
 def _places() -> list[tuple[str, Path, str]]:
@@ -44,8 +58,9 @@ def _places() -> list[tuple[str, Path, str]]:
         ("Codex", codex_home(), "sessions"),
         ("Codex", codex_home(), "archived_sessions"),
         ("Codex", codex_home(), "history.jsonl"),
-        ("Copilot", _folder("COPILOT_HOME", "~/.copilot"), "session-state/*/events.jsonl"),
+        ("Copilot", _folder("COPILOT_HOME", "~/.copilot"), "session-state/*/events*.jsonl"),
         ("Copilot", _editor_settings() / "Code/User/workspaceStorage", "*/GitHub.copilot-chat/transcripts"),
+        ("Copilot", _editor_settings() / "Code/User/workspaceStorage", "*/chatSessions"),
         ("Cursor", home / ".cursor/projects", "*/agent-transcripts"),
         ("OpenCode", data / "opencode", os.environ.get("OPENCODE_DB") or "opencode.db"),
         ("Antigravity", home / ".gemini", "antigravity*/brain/*/.system_generated/logs/transcript.jsonl"),
@@ -57,8 +72,8 @@ def _places() -> list[tuple[str, Path, str]]:
         ("everything-claude-code", data, "ecc-homunculus"),
         ("homunculus", claude, "homunculus"),
     ]
-    if moved := _setting(claude / "settings.json", "autoMemoryDirectory"):
-        places.append(("Claude Code's memory", expanded(moved).absolute(), ""))
+    if moved := moved_memory_folder():
+        places.append(("Claude Code's memory", moved, ""))
     return places
 
 

@@ -12,6 +12,8 @@ from tempfile import TemporaryDirectory
 from typing import BinaryIO, NamedTuple
 
 from kb_distill.errors import UsageError
+from kb_distill.logs.memory_files import memories_among
+from kb_distill.logs.places import is_usual_pattern
 from kb_distill.settings import Settings, expanded
 
 LOG_NAME = re.compile(r"(?i)\.(?:jsonl?|ndjson|db|sqlite3?)(?:[.-][\d-]+)?(?:\.gz|\.zstd?|\.xz|\.bz2)?$")
@@ -45,7 +47,7 @@ def find_logs(named: Sequence[str], settings: Settings, cleanup: ExitStack) -> S
             found.logs.extend(log for match in matches for log in _logs_at(Path(match).resolve(), found.problems))
         elif named:
             raise UsageError(f"There is no log at {path}.")
-        else:
+        elif not is_usual_pattern(str(path)):
             found.problems.append(f"The configured source {path} does not exist.")
     if settings.capture_log.exists():
         found.logs.append(log_at(settings.capture_log.resolve()))
@@ -69,13 +71,25 @@ def log_at(path: Path, walked: bool = False) -> Log:
 
 def _logs_at(path: Path, problems: list[str]) -> Iterator[Log]:
     if not path.is_dir():
-        yield log_at(path)
+        yield log_at(_fullest(path))
         return
     for folder, folders, names in os.walk(
         path, onerror=lambda e: problems.append(f"Cannot read {e.filename}: {e.strerror}.")
     ):
         folders[:] = sorted(set(folders) - SKIPPED_FOLDERS)
-        yield from (log_at(Path(folder, name), walked=True) for name in sorted(names) if LOG_NAME.search(name))
+        logs = [name for name in names if LOG_NAME.search(name)] + memories_among(Path(folder), names)
+        yield from (log_at(_fullest(Path(folder, name)), walked=True) for name in sorted(logs))
+
+
+def _fullest(path: Path) -> Path:
+    """The better of two records of one conversation, where an agent keeps both."""
+    if path.name == "transcript.jsonl":  # Antigravity cuts long texts in this one
+        other = path.with_name("transcript_full.jsonl")
+    elif path.parts[-3:-1] == ("GitHub.copilot-chat", "transcripts"):  # it has no rewinds and no failures
+        other = path.parents[2] / "chatSessions" / path.name
+    else:
+        return path
+    return other if other.exists() else path
 
 
 def _spooled(stream: BinaryIO, cleanup: ExitStack) -> Log:

@@ -122,7 +122,10 @@ def test_chunks_add_up_to_the_whole(fixture, monkeypatch):
     assert read_all(fixture).observations == whole.observations
 
 
-@pytest.mark.parametrize("name", ["native", "claude-transcript", "codex-rollout", "codex-items", "codex-early", "ecc"])
+@pytest.mark.parametrize(
+    "name",
+    "native claude-transcript codex-rollout codex-items codex-early ecc copilot cursor antigravity gemini pi".split(),
+)
 def test_a_log_read_while_it_grows_loses_nothing(name, log):
     fixture = FIXTURES[0].with_name(f"{name}.jsonl")
     data, found, cursor = fixture.read_bytes(), [], None

@@ -16,7 +16,7 @@ from kb_distill.logs.fields.harness import is_job
 from kb_distill.logs.fields.origin import stamp
 from kb_distill.logs.fields.prompts import plan, prompt_or_plan
 from kb_distill.logs.fields.tools import tool_call
-from kb_distill.logs.fields.values import name, text
+from kb_distill.logs.fields.values import name, number, text
 from kb_distill.logs.repositories import remote_in_output
 from kb_distill.records.observations import Observation
 from kb_distill.text.keys import text_key
@@ -33,6 +33,7 @@ class Conversation(Struct):
     forked_from: tuple[str, ...] = ()
     scripted: bool = False  # a script or another agent writes the prompts
     embedded: bool = False  # a program runs the agent: a script if there is one prompt, and otherwise an editor
+    whole_sessions: set[str] = set()  # read from their start, in a log that drops the lines of a rewound turn
     memory: dict[str, Any] = {}  # for the reader's own use
 
     format: str = ""
@@ -43,6 +44,7 @@ class Conversation(Struct):
     plans: set[int] = set()
     said: list[Observation] = []
     turn_starts: list[int] = []  # places in `said`
+    message_starts: dict[str, int] = {}  # the same by id, for a reader whose log rewinds to a message
     unsure: list[Observation] = []  # the agent's latest texts, which close the turn unless a call follows
     calls: dict[str, Observation] = {}
     ended_calls: set[str] = set()
@@ -117,6 +119,14 @@ class Conversation(Struct):
             self.remotes[call.project] = remote
         return self.add(failure(call, text(output), exit_code)) if failed else []
 
+    def exited(self, call_id: object, output: str, exit_code: object) -> list[Observation]:
+        """For a log that gives exit codes. With none, the call was no command, never ran or still runs."""
+        code = number(exit_code)
+        if code is None:
+            self.shown(output)
+            return []
+        return self.result(call_id, output, failed=code != 0, exit_code=int(code))
+
     def shown(self, words: str) -> None:
         """Text that the agent was given. After our notes or brief, what it says may be their echo."""
         if not self.primed and ("^c-" in words or "kb-distill-" in words):
@@ -125,9 +135,13 @@ class Conversation(Struct):
     def rewind(self, turns: int) -> None:
         """Takes back the last turns. A log whose lines name their parents uses `branches` instead."""
         if turns > 0 and self.turn_starts:
-            for observation in self.said[self.turn_starts[-turns:][0] :]:
-                observation.withdrawn = True
+            self.withdraw_from(self.turn_starts[-turns:][0])
             del self.turn_starts[-turns:]
+
+    def withdraw_from(self, place: int) -> None:
+        """Takes back all from this place in `said` on."""
+        for observation in self.said[place:]:
+            observation.withdrawn = True
 
     def finish(self) -> list[Observation]:
         """Settles what the end of the log tells, and returns the late observations."""
@@ -139,8 +153,16 @@ class Conversation(Struct):
         for observation in self.maybe_scripted:
             observation.injected |= prompts[observation.session] <= 1
         late = self.late
-        self.said, self.turn_starts, self.unsure, self.maybe_scripted, self.late = [], [], [], [], []
-        self.calls, self.ended_calls, self.branches = {}, set(), Branches()
+        self.whole_sessions = set()
+        self.said = []
+        self.turn_starts = []
+        self.message_starts = {}
+        self.unsure = []
+        self.calls = {}
+        self.ended_calls = set()
+        self.maybe_scripted = []
+        self.late = []
+        self.branches = Branches()
         return late
 
     def _is_known_plan(self, observation: Observation) -> bool:

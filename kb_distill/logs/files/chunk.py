@@ -9,6 +9,7 @@ from msgspec import Struct, field
 from kb_distill.logs.conversation.failures import pair_with_fixes
 from kb_distill.logs.fields.state import State
 from kb_distill.logs.fields.values import fold, text
+from kb_distill.logs.formats import copilot_chat
 from kb_distill.logs.formats.detect import read_record
 from kb_distill.logs.formats.exports import rows_of
 from kb_distill.records.observations import Observation
@@ -31,6 +32,7 @@ class Cursor(Struct):
     from_top: bool = False  # where each pass starts: it is a conversation, or some records have neither id nor time
     midway: bool = False  # the pass that this is part of has not ended
     state: State = field(default_factory=State)
+    versions: dict[str, int | None] = {}  # in OpenCode's database: of each session, as it was read
 
 
 class Chunk(Struct):
@@ -40,7 +42,8 @@ class Chunk(Struct):
     unknown_keys: list[str] = []
     new_kinds: set[str] = set()  # of line in a known agent's log, which were passed over
     passed_over: int = 0  # such lines since the last observation
-    present: set[str] | None = None  # at the end of Engram's database: the ids of all its rows
+    present: set[str] | None = None  # at the end of a log whose rows may be erased: the ids of those left
+    whole_sessions: set[str] = set()  # all that the log still has of these is here; a rewind removes the rest
     cursor: Cursor = field(default_factory=Cursor)
     more: bool = False
 
@@ -60,8 +63,12 @@ class Chunk(Struct):
 
     def close(self, state: State) -> None:
         """Settles what only later records could tell."""
-        if state.conversation and (late := state.conversation.finish()):
-            self.observations = sorted(self.observations + late, key=lambda observation: observation.line)
+        if talk := state.conversation:
+            if talk.format == copilot_chat.FORMAT:
+                self.observations += copilot_chat.replayed(talk)
+            self.whole_sessions = set() if self.more else talk.whole_sessions
+            if late := talk.finish():
+                self.observations = sorted(self.observations + late, key=lambda observation: observation.line)
         pair_with_fixes(self.observations)
 
     def _add_record(self, record: object, line: int, state: State, fields: Mapping[str, str]) -> bool:

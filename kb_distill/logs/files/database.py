@@ -1,4 +1,4 @@
-"""Reads a memory tool's SQLite database while its owner keeps writing. Rows change, so every pass reads them all."""
+"""Reads a SQLite database while its owner keeps writing. A memory tool's rows change, so every pass reads them all."""
 
 import os
 import sqlite3
@@ -8,8 +8,9 @@ from pathlib import Path
 from urllib.parse import quote
 
 from kb_distill.logs.fields.state import State
-from kb_distill.logs.fields.values import Record, fold
 from kb_distill.logs.files.chunk import CHUNK_RECORDS, Chunk, Cursor
+from kb_distill.logs.files.opencode_database import is_opencode, read_sessions
+from kb_distill.logs.files.rows import select
 from kb_distill.logs.files.stream import NotReadableError
 from kb_distill.logs.formats.exports import as_prompt, projects_by_session
 
@@ -20,7 +21,11 @@ BUSY_SECONDS = 5
 def read_database(path: Path, cursor: Cursor, fields: Mapping[str, str]) -> Chunk:
     try:
         with closing(_connect(path.resolve())) as database:
-            return _read(database, cursor if cursor.midway else Cursor(), fields)
+            listed = database.execute("SELECT lower(name) FROM sqlite_master WHERE type = 'table'")
+            tables = {name for (name,) in listed}
+            if is_opencode(tables):
+                return read_sessions(database, tables, cursor)
+            return _read(database, tables, cursor if cursor.midway else Cursor(), fields)
     except sqlite3.Error as error:  # its own message can quote the schema or a row
         busy = getattr(error, "sqlite_errorcode", None) == sqlite3.SQLITE_BUSY
         raise NotReadableError(f"the database is {'locked by its owner' if busy else 'damaged'}") from None
@@ -37,8 +42,7 @@ def _connect(path: Path) -> sqlite3.Connection:
     return database
 
 
-def _read(database: sqlite3.Connection, cursor: Cursor, fields: Mapping[str, str]) -> Chunk:
-    present = {name for (name,) in database.execute("SELECT lower(name) FROM sqlite_master WHERE type = 'table'")}
+def _read(database: sqlite3.Connection, present: set[str], cursor: Cursor, fields: Mapping[str, str]) -> Chunk:
     if "observations" not in present:
         raise NotReadableError("it is a database with no table of observations")
     tables = [table for table in TABLES if table in present]
@@ -46,9 +50,11 @@ def _read(database: sqlite3.Connection, cursor: Cursor, fields: Mapping[str, str
     line = cursor.line
     after = cursor.offset if cursor.midway else -1
     for index, table in list(enumerate(tables))[cursor.table :]:
-        rows = _select(database, f"{table} WHERE rowid > {after} ORDER BY rowid LIMIT {CHUNK_RECORDS}")
+        query = f"SELECT *, rowid AS _rowid FROM {table} WHERE rowid > {after} ORDER BY rowid LIMIT {CHUNK_RECORDS}"
+        rows = select(database, query)
         if table == "user_prompts":
-            projects = projects_by_session(_select(database, "sdk_sessions") if "sdk_sessions" in present else [])
+            sessions = select(database, "SELECT * FROM sdk_sessions") if "sdk_sessions" in present else []
+            projects = projects_by_session(sessions)
             rows = [as_prompt(row, projects) for row in rows]
         chunk.add_rows(enumerate(rows, line + 1), State(), fields)
         line += len(rows)
@@ -61,9 +67,3 @@ def _read(database: sqlite3.Connection, cursor: Cursor, fields: Mapping[str, str
         rows_left = database.execute("SELECT coalesce(nullif(sync_id, ''), rowid) FROM observations")
         chunk.present = {str(ref) for (ref,) in rows_left}
     return chunk
-
-
-def _select(database: sqlite3.Connection, source: str) -> list[Record]:
-    rows = database.execute(f"SELECT *, rowid AS _rowid FROM {source}")
-    columns = [column for column, *_ in rows.description]
-    return [fold(dict(zip(columns, row, strict=True))) for row in rows]

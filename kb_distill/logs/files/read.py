@@ -8,6 +8,7 @@ from kb_distill.errors import KbError
 from kb_distill.logs.files.chunk import Chunk, Cursor
 from kb_distill.logs.files.document import read_document
 from kb_distill.logs.files.lines import CHECKED_OPENING, read_lines, resume
+from kb_distill.logs.files.memories import read_memory
 from kb_distill.logs.files.stream import NotReadableError, decoded
 
 __all__ = ["Chunk", "Cursor", "read_chunk"]
@@ -28,8 +29,12 @@ def read_chunk(path: Path, cursor: Cursor, fields: Mapping[str, str]) -> Chunk:
 
 
 def _read(path: Path, cursor: Cursor, fields: Mapping[str, str]) -> Chunk:
+    if path.suffix == ".md" and not path.exists():
+        return Chunk(present=set())  # a memory that was deleted
     if not stat.S_ISREG(path.stat().st_mode):
         raise NotReadableError("it is not a regular file")
+    if path.suffix == ".md" and (memory := read_memory(path)):
+        return memory
     with path.open("rb", buffering=BUFFER) as file:
         if file.read(len(SQLITE_HEADER)) != SQLITE_HEADER:
             with decoded(file, verify=not cursor.midway) as stream:

@@ -204,9 +204,4 @@ def _output(output: object, call_id: object, talk: Conversation) -> list[Observa
 
 
 def _ended(call_id: object, output: object, exit_code: object, talk: Conversation) -> list[Observation]:
-    printed = output if type(output) is str else ""
-    code = number(exit_code)
-    if code is None:  # no command, or one that still runs
-        talk.shown(printed)
-        return []
-    return talk.result(call_id, printed, failed=code != 0, exit_code=int(code))
+    return talk.exited(call_id, output if type(output) is str else "", exit_code)

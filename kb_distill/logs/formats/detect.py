@@ -1,11 +1,13 @@
 """Hands each record to the reader that knows its shape. Names tell nothing: unrelated logs share them."""
 
 from collections.abc import Mapping
+from typing import Protocol
 
 from kb_distill.logs.fields.state import State
 from kb_distill.logs.fields.values import Record, fold, text
 from kb_distill.logs.formats import (
     amp_mem,
+    antigravity,
     captured,
     claude_history,
     claude_hook,
@@ -13,20 +15,34 @@ from kb_distill.logs.formats import (
     claude_transcript,
     codex_history,
     codex_rollout,
+    copilot,
+    copilot_chat,
+    cursor,
     ecc,
     engram,
+    gemini,
     homemade,
     homunculus,
     mcp_memory,
     mem0,
     native,
+    pi,
 )
 from kb_distill.logs.formats.claude_lines import Line
 from kb_distill.logs.formats.exports import is_export
 from kb_distill.records.observations import Observation
 
+
+class Reader(Protocol):
+    """A module of this package."""
+
+    def matches(self, record: Record) -> bool: ...
+
+    def read(self, record: Record, state: State) -> list[Observation] | None: ...
+
+
 # The first that matches reads the record.
-READERS = (
+READERS: tuple[Reader, ...] = (
     claude_transcript,
     codex_rollout,
     captured,
@@ -40,7 +56,21 @@ READERS = (
     amp_mem,
     mcp_memory,
     mem0,
+    copilot,
+    copilot_chat,
+    cursor,
+    antigravity,
+    gemini,
+    pi,
 )
+# Most of these agents' lines could be anyone's. Once one line has told whose log it is, its reader gets them too.
+AGENT_READERS: dict[str, Reader] = {
+    copilot.FORMAT: copilot,
+    copilot_chat.FORMAT: copilot_chat,
+    cursor.FORMAT: cursor,
+    gemini.FORMAT: gemini,
+    pi.FORMAT: pi,
+}
 
 
 def read_record(record: object, state: State, fields: Mapping[str, str]) -> list[Observation] | None:
@@ -57,8 +87,10 @@ def read_record(record: object, state: State, fields: Mapping[str, str]) -> list
         return native.read(homemade.mapped(folded, fields) if fields else folded)
     for reader in READERS:
         if reader.matches(folded):
-            found: list[Observation] | None = reader.read(folded, state)
-            return found
+            return reader.read(folded, state)
+    agent = state.conversation and AGENT_READERS.get(state.conversation.format)
+    if agent and (found := agent.read(folded, state)) is not None:
+        return found
     return _read_unclaimed(folded, state, fields)
 
 
