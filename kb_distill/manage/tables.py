@@ -20,6 +20,13 @@ AGENTS = {  # any other log goes by the name of its format
     "claude-memory": "Claude Code",
     "codex-rollout": "Codex",
     "codex-history": "Codex",
+    "copilot": "Copilot",
+    "copilot-chat": "Copilot",
+    "cursor": "Cursor",
+    "opencode": "OpenCode",
+    "antigravity": "Antigravity",
+    "gemini": "Gemini CLI",
+    "pi": "Pi",
 }
 
 OBSERVED = {
