@@ -1,26 +1,24 @@
 """MiniLM, fine-tuned to label the sentences of a passage and the relation of a pair, and its export to 8-bit ONNX."""
 
+import json
 import random
+import sys
 from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
 import torch
-from huggingface_hub import hf_hub_download
-from safetensors.torch import load_file
 from torch import Tensor, nn
 from torch.nn import functional
 from torch.nn.utils.rnn import pad_sequence
+from transformers import BertModel
 
-from kb_distill.models.encoder import CONTINUES, KIND, RELATION, SIGNAL
-from kb_distill.models.features import SPARE, pair_tokens, token_spans
-from kb_distill.models.runtime import MAX_TOKENS
-from training.examples import Example
+from kb_distill.models.layout import CLS, CONTINUES, KIND, MASK, RELATION, SEP, SIGNAL, SPARE, TOKEN_TYPES
 
-WIDTH, HEADS = 384, 12
-MASK = 103  # its token
+TEACHER, STUDENT = "sentence-transformers/all-MiniLM-L12-v2", "sentence-transformers/all-MiniLM-L6-v2"
 BATCH_TOKENS = 1024
+USUAL_LABELS = 40  # in a batch; dividing by a constant gives every label the same weight
 HIDDEN_SHARE = 0.12
 LIKE_VECTORS, LIKE_LOGITS = 2.0, 0.05  # how much it counts to agree with a teacher
 
@@ -28,74 +26,43 @@ LIKE_VECTORS, LIKE_LOGITS = 2.0, 0.05  # how much it counts to agree with a teac
 class Item(NamedTuple):
     tokens: list[int]
     types: list[int]
-    spans: list[slice]
+    spans: list[tuple[int, int]]
     labels: list[tuple[float, int, bool, int]]  # for each span: signal, kind, continues, relation
 
 
-class Layer(nn.Module):
-    def __init__(self, weights: dict[str, Tensor], prefix: str) -> None:
-        super().__init__()
-
-        def part(module: nn.Module, *names: str) -> nn.Module:
-            own = {
-                kind: torch.cat([weights[f"{prefix}.{name}.{kind}"] for name in names]) for kind in ("weight", "bias")
-            }
-            module.load_state_dict(own)
-            return module
-
-        self.attend = part(nn.Linear(WIDTH, 3 * WIDTH), *(f"attention.self.{n}" for n in ("query", "key", "value")))
-        self.mix = part(nn.Linear(WIDTH, WIDTH), "attention.output.dense")
-        self.first_norm = part(nn.LayerNorm(WIDTH, 1e-12), "attention.output.LayerNorm")
-        self.widen = part(nn.Linear(WIDTH, 4 * WIDTH), "intermediate.dense")
-        self.narrow = part(nn.Linear(4 * WIDTH, WIDTH), "output.dense")
-        self.second_norm = part(nn.LayerNorm(WIDTH, 1e-12), "output.LayerNorm")
-
-    def forward(self, x: Tensor, mask: Tensor | None) -> Tensor:
-        query, key, value = (t.unflatten(-1, (HEADS, -1)).transpose(1, 2) for t in self.attend(x).split(WIDTH, -1))
-        scores = query @ key.transpose(2, 3) * (WIDTH // HEADS) ** -0.5  # the fused kernel trains slower on a CPU
-        attention = (scores if mask is None else scores.masked_fill(~mask, -1e4)).softmax(-1)
-        x = self.first_norm(x + self.mix((attention @ value).transpose(1, 2).flatten(2)))
-        return self.second_norm(x + self.narrow(functional.gelu(self.widen(x))))
-
-
 class Encoder(nn.Module):
+    """The first layers of a BERT, with vectors for the spare tokens and for the token types of a pair."""
+
     def __init__(self, base: str, layers: int) -> None:
         super().__init__()
-        weights = load_file(hf_hub_download(base, "model.safetensors"))
-        self.words = nn.Embedding.from_pretrained(weights["embeddings.word_embeddings.weight"])  # frozen
-        self.spare = nn.Parameter(0.05 * torch.randn(len(SPARE), WIDTH))
-        places = weights["embeddings.position_embeddings.weight"][:MAX_TOKENS]
-        self.places = nn.Parameter(places + weights["embeddings.token_type_embeddings.weight"][0])
-        self.norm = nn.LayerNorm(WIDTH, 1e-12)
-        self.norm.load_state_dict({kind: weights[f"embeddings.LayerNorm.{kind}"] for kind in ("weight", "bias")})
-        self.layers = nn.ModuleList(Layer(weights, f"encoder.layer.{n}") for n in range(layers))
-        self.head = nn.Linear(WIDTH, RELATION.stop)
-        self.types = nn.Embedding.from_pretrained(
-            0.02 * torch.randn(5, WIDTH) * (torch.arange(5) > 0)[:, None], freeze=False
+        # The fused attention kernel trains slower on a CPU. Hiding words does the work of dropout.
+        self.bert = BertModel.from_pretrained(
+            base,
+            num_hidden_layers=layers,
+            add_pooling_layer=False,
+            attn_implementation="eager",
+            hidden_dropout_prob=0.0,
+            attention_probs_dropout_prob=0.0,
         )
+        width = self.bert.config.hidden_size
+        self.words = self.bert.get_input_embeddings().requires_grad_(False)
+        self.spare = nn.Parameter(0.05 * torch.randn(len(SPARE), width))
+        types = 0.02 * torch.randn(TOKEN_TYPES, width)
+        types[0] = 0  # a passage starts out as the base model reads it
+        self.types = nn.Embedding.from_pretrained(types, freeze=False)
+        self.head = nn.Linear(width, RELATION.stop)
 
     def forward(self, ids: Tensor, types: Tensor) -> Tensor:
         return self.head(self.vectors(ids, types))
 
     def vectors(self, ids: Tensor, types: Tensor, mask: Tensor | None = None) -> Tensor:
-        x = self.words(ids)
+        words = self.words(ids)
         if self.training:  # `export` copies them into the table
             is_spare = (ids >= SPARE.start) & (ids < SPARE.stop)
-            x = torch.where(is_spare[..., None], self.spare[(ids - SPARE.start).clamp(0, len(SPARE) - 1)], x)
-        x = self.norm(x + self.types(types) + self.places[: ids.shape[1]])
-        for layer in self.layers:
-            x = layer(x, mask)
-        return x
-
-
-def from_example(example: Example) -> Item:
-    tokens, spans = token_spans(example.source, example.passage)
-    return Item(tokens, [0] * len(tokens), spans, [(*label, -1) for label in example.labels])
-
-
-def from_pair(older: str, newer: str, relation: int) -> Item:
-    tokens, types = pair_tokens(older, newer)
-    return Item(tokens, types, [slice(0, len(tokens))], [(0.0, -1, False, relation)])
+            words = torch.where(is_spare[..., None], self.spare[(ids - SPARE.start).clamp(0, len(SPARE) - 1)], words)
+        embedded = self.bert.embeddings(inputs_embeds=words + self.types(types), token_type_ids=torch.zeros_like(ids))
+        padding = None if mask is None else torch.where(mask, 0.0, -1e4)[:, None, None, :]
+        return self.bert.encoder(embedded, attention_mask=padding).last_hidden_state
 
 
 def _batches(items: list[Item], shuffle: random.Random) -> list[list[Item]]:
@@ -109,7 +76,8 @@ def _batches(items: list[Item], shuffle: random.Random) -> list[list[Item]]:
 
 
 def _inputs(batch: list[Item]) -> tuple[Tensor, Tensor]:
-    ids, types = (pad_sequence([torch.tensor(item[n]) for item in batch], batch_first=True) for n in (0, 1))
+    ids = pad_sequence([torch.tensor(item.tokens) for item in batch], batch_first=True)
+    types = pad_sequence([torch.tensor(item.types) for item in batch], batch_first=True)
     # Hiding a few words keeps it from learning subjects by heart. A pair may turn on one word, so it keeps them.
     hidden = (torch.rand(ids.shape) < HIDDEN_SHARE) & (ids > MASK) & (torch.arange(ids.shape[1]) > 1) & (types == 0)
     return ids.masked_fill(hidden, MASK), types
@@ -118,11 +86,11 @@ def _inputs(batch: list[Item]) -> tuple[Tensor, Tensor]:
 def _read(model: Encoder, batch: list[Item], ids: Tensor, types: Tensor) -> tuple[Tensor, Tensor]:
     """A vector for each token, and logits for each span."""
     with torch.autocast("cpu", torch.bfloat16):
-        vectors = model.vectors(ids, types, (ids > 0)[:, None, None, :]).float()
+        vectors = model.vectors(ids, types, ids > 0).float()
     spans = [(n, span) for n, item in enumerate(batch) for span in item.spans]
     weights = torch.zeros(len(spans), *ids.shape)
-    for row, (n, span) in enumerate(spans):
-        weights[row, n, span] = 1 / (span.stop - span.start)
+    for row, (n, (start, stop)) in enumerate(spans):
+        weights[row, n, start:stop] = 1 / (stop - start)
     return vectors[ids > 0], model.head(weights.flatten(1) @ vectors.flatten(0, 1))
 
 
@@ -148,7 +116,7 @@ def _label_loss(logits: Tensor, batch: list[Item]) -> Tensor:
         + 0.5 * binary(logits[:, CONTINUES], continues.float())
         + 0.3 * choice(logits[:, KIND], kind)
         + 0.7 * choice(logits[:, RELATION], relation)
-    ) / 40
+    ) / USUAL_LABELS
 
 
 def train(model: Encoder, epochs: list[list[Item]], rate: float, teacher: Encoder | None = None) -> Iterator[int]:
@@ -173,8 +141,25 @@ def export(model: Encoder, target: Path, scratch: Path) -> None:
 
     model.eval().words.weight[SPARE.start : SPARE.stop] = model.spare.detach()
     full, names = scratch / "encoder.onnx", ["input_ids", "token_type_ids"]
-    sample = (torch.tensor([[101, 2000, 102]]), torch.tensor([[0, 0, 0]]))
+    sample = (torch.tensor([[CLS, MASK, SEP]]), torch.tensor([[0, 0, 0]]))
     axes = {name: {1: "tokens"} for name in names}
     torch.onnx.export(model, sample, full, input_names=names, dynamic_axes=axes, opset_version=17, dynamo=False)
     # Seven-bit weights cannot overflow the 8-bit instructions of older processors.
     quantize_dynamic(full, target, per_channel=True, reduce_range=True, weight_type=QuantType.QInt8)
+
+
+def main(tokens: Path, target: Path) -> None:
+    """Twelve layers judge real logs better but are too slow to ship, so they teach four."""
+    epochs = [[Item(**fields) for fields in epoch] for epoch in json.loads(tokens.read_text("utf-8"))]
+    torch.manual_seed(0)
+    teacher, model = Encoder(TEACHER, layers=12), Encoder(STUDENT, layers=4)
+    for epoch in train(teacher, epochs[:2], rate=1e-4):
+        print(f"teacher: epoch {epoch}", flush=True)
+    model.head.load_state_dict(teacher.head.state_dict())
+    for epoch in train(model, epochs, rate=2e-4, teacher=teacher):
+        print(f"encoder: epoch {epoch}", flush=True)
+    export(model, target, tokens.parent)
+
+
+if __name__ == "__main__":
+    main(*map(Path, sys.argv[1:]))

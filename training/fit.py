@@ -1,47 +1,56 @@
 """Refits the shipped models: python -m training.fit encoder | signal | conversation CLONES"""
 
+import json
+import subprocess
 import sys
 from itertools import starmap
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from kb_distill.models.features import pair_tokens, token_spans
 from kb_distill.models.hub import WEIGHTS
-from training.examples import examples, is_held_out, reattributed, wordings
+from training.examples import HERE, Example, examples, is_held_out, reattributed, wordings
 from training.fingerprints import record
 from training.fit_conversation import fit_conversation
 from training.fit_pairs import encoder_pairs
 from training.fit_signal import fit_signal
 
-TEACHER, STUDENT = "sentence-transformers/all-MiniLM-L12-v2", "sentence-transformers/all-MiniLM-L6-v2"
+EPOCHS = 4
+# transformers needs an older tokenizers than the package does, so the encoder trains in an environment of its own.
+TRAINING_PYTHON = "uv run --isolated --no-project --with torch,transformers>=5,onnx,onnxruntime python".split()
 
 
 def fit_encoder() -> None:
-    """Twelve layers judge real logs better but are too slow to ship, so they teach four."""
-    import torch
+    with TemporaryDirectory() as scratch:
+        tokens = Path(scratch) / "epochs.json"
+        tokens.write_text(json.dumps(encoder_epochs()), "utf-8")
+        command = [*TRAINING_PYTHON, "-m", "training.encoder", tokens, WEIGHTS / "encoder.onnx"]
+        subprocess.run(command, cwd=HERE.parent, check=True)
 
-    from training.encoder import Encoder, export, from_example, from_pair, train
 
+def encoder_epochs() -> list[list[dict]]:
+    """For each epoch, the fields of each `training.encoder.Item`."""
     passages = [item for item in examples() if not is_held_out(item.author)]
     facts = [item for item in wordings() if not is_held_out(item.project)]
-    epochs = [
-        [*map(from_example, reattributed(passages, seed)), *starmap(from_pair, encoder_pairs(facts, seed))]
-        for seed in range(4)
+    return [
+        [*map(_of_passage, reattributed(passages, seed)), *starmap(_of_pair, encoder_pairs(facts, seed))]
+        for seed in range(EPOCHS)
     ]
-    torch.manual_seed(0)
-    teacher, model = Encoder(TEACHER, layers=12), Encoder(STUDENT, layers=4)
-    for epoch in train(teacher, epochs[:2], rate=1e-4):
-        print(f"teacher: epoch {epoch}", flush=True)
-    model.head.load_state_dict(teacher.head.state_dict())
-    for epoch in train(model, epochs, rate=2e-4, teacher=teacher):
-        print(f"encoder: epoch {epoch}", flush=True)
-    with TemporaryDirectory() as scratch:
-        export(model, WEIGHTS / "encoder.onnx", Path(scratch))
 
 
-def main(step: str, *arguments: str) -> None:
-    fit, weights = STEPS[step]
-    fit(*map(Path, arguments))
-    record(weights)
+def _of_passage(example: Example) -> dict:
+    tokens, spans = token_spans(example.source, example.passage)
+    return {
+        "tokens": tokens,
+        "types": [0] * len(tokens),
+        "spans": [(span.start, span.stop) for span in spans],
+        "labels": [(*label, -1) for label in example.labels],
+    }
+
+
+def _of_pair(older: str, newer: str, relation: int) -> dict:
+    tokens, types = pair_tokens(older, newer)
+    return {"tokens": tokens, "types": types, "spans": [(0, len(tokens))], "labels": [(0.0, -1, False, relation)]}
 
 
 STEPS = {
@@ -53,4 +62,6 @@ STEPS = {
 if __name__ == "__main__":
     if len(sys.argv) < 2 or sys.argv[1] not in STEPS:
         sys.exit(__doc__)
-    main(*sys.argv[1:])
+    fit, weights = STEPS[sys.argv[1]]
+    fit(*map(Path, sys.argv[2:]))
+    record(weights)

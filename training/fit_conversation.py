@@ -8,9 +8,9 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import average_precision_score
 
 from kb_distill.models.conversation import prompt_inputs, screen_inputs
-from kb_distill.models.encoder import SIGNAL as SIGNAL_LOGIT
 from kb_distill.models.encoder import sentence_logits
 from kb_distill.models.hub import WEIGHTS
+from kb_distill.models.layout import SIGNAL as SIGNAL_LOGIT
 from kb_distill.models.runtime import logit, sigmoid
 from kb_distill.models.signal import signal_model
 from kb_distill.records.claims import REVIEW, SIGNAL

@@ -4,8 +4,9 @@ from heapq import nlargest
 
 import numpy as np
 
-from kb_distill.models.encoder import KIND, SIGNAL, sentence_logits
+from kb_distill.models.encoder import sentence_logits
 from kb_distill.models.hub import WEIGHTS
+from kb_distill.models.layout import KIND, SIGNAL
 from kb_distill.models.manner import manner
 from kb_distill.models.runtime import Floats, loaded_once, sigmoid
 from kb_distill.models.signal import Reading, chance_of, readings, rejected, signal_model

@@ -6,11 +6,9 @@ import numpy as np
 
 from kb_distill.models.features import pair_tokens, token_spans
 from kb_distill.models.hub import WEIGHTS
+from kb_distill.models.layout import RELATION
 from kb_distill.models.runtime import REMEMBERED, Floats, Transformer, loaded_once
 from kb_distill.text.passages import Passage
-
-# Its logits for each token.
-SIGNAL, CONTINUES, KIND, RELATION = 0, 1, slice(2, 7), slice(7, 10)
 
 
 @loaded_once

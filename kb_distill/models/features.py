@@ -5,6 +5,7 @@ from functools import lru_cache
 from operator import xor
 from zlib import crc32
 
+from kb_distill.models.layout import CLS, SEP, SPARE, UNKNOWN
 from kb_distill.models.runtime import MAX_TOKENS, tokenizer
 from kb_distill.settings import MINILM
 from kb_distill.text.passages import Passage
@@ -15,8 +16,6 @@ PIECE = re.compile(rf"[{CJK}]|[^\W{CJK}]+(?:['./-][^\W{CJK}]+)*|[^\w\s]")
 ASCII_PIECE = re.compile(r"\w++(?:['./-]\w++)*+|\S", re.ASCII)  # the same pieces, twice as fast
 REMEMBERED_WORDS = 50_000
 CODE_SPAN = re.compile(r"`[^`]{1,300}+`")
-UNKNOWN, CLS, SEP = 100, 101, 102  # MiniLM's tokens
-SPARE = range(104, 999)
 HAN = re.compile("([\u3400-\u9fff])")
 PAIR_TOKENS = 64  # of each statement
 

@@ -8,9 +8,10 @@ from typing import NamedTuple, get_args
 
 import numpy as np
 
-from kb_distill.models.encoder import CONTINUES, KIND, SIGNAL, sentence_logits
+from kb_distill.models.encoder import sentence_logits
 from kb_distill.models.features import hashed_features, sentence_features
 from kb_distill.models.hub import WEIGHTS
+from kb_distill.models.layout import CONTINUES, KIND, SIGNAL
 from kb_distill.models.runtime import REMEMBERED, Floats, loaded_once, sigmoid
 from kb_distill.records.claims import KINDS, REVIEW, Kind
 from kb_distill.records.observations import Source

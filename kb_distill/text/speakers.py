@@ -7,7 +7,7 @@ from itertools import groupby, pairwise
 from typing import Literal, NamedTuple
 
 from kb_distill.text import cues
-from kb_distill.text.output import is_output
+from kb_distill.text.output import PRINTED, is_output
 
 MARKER = re.compile(
     r"(?:<image name=\[Image #\d+\]>|</image>|\[(?:Image(?: #\d|: )|Pasted [Tt]ext #\d|Pasted Content \d"
@@ -262,7 +262,7 @@ def _output(text: str) -> list[Part]:
     for number, line in enumerate(lines):
         if line.lstrip().startswith(("```", "~~~")):
             in_command = not in_command
-        if in_command or not is_output(line):
+        if in_command or not _ends_in_output(line):
             continue
         if runs and not _has_typed_paragraph(lines[runs[-1][-1] + 1 : number]):
             runs[-1].append(number)
@@ -278,6 +278,11 @@ def _has_typed_paragraph(between: list[str]) -> bool:
         return True
     openings = [line for before, line in pairwise(between) if not before.strip()]
     return any(_sounds_typed(line) or OWN_VOICE.match(line) for line in openings)
+
+
+def _ends_in_output(line: str) -> bool:
+    typed = _lead_in(line)
+    return is_output(line) or (typed > 0 and bool(PRINTED.search(line[typed:LONGEST_REMARK].strip())))
 
 
 def _lead_in(line: str) -> int:
