@@ -23,8 +23,10 @@ def is_echo(workspace: Workspace, book: Book, statement: Statement, claim: Claim
     if statement.ts is not None and any(said == (s.key, s.ts, s.source) for s in book.evidence(claim)):
         return True
     is_recovered = not book.evidence(claim) and claim.worded_by != "user"  # from a note: this may be its own source
-    if statement.source not in ("turn", "tool") or claim.status not in ("active", "superseded") or is_recovered:
+    if claim.status not in ("active", "superseded") or is_recovered:
         return False
+    if statement.source not in ("turn", "tool"):  # an agent may save to its own memory what an earlier brief told it
+        return statement.primed and claim.created_at < workspace.opened_at
     if statement.primed or (not statement.vouched and claim.created_at < workspace.opened_at):
         return True
     return folded(claim.text) in folded(statement.text) and not _overruled_successor(book, statement, claim)
