@@ -5,6 +5,7 @@ from kb_distill.upgrade.excerpts import store_excerpts
 from kb_distill.upgrade.logs import index_observations, recognise_projects
 from kb_distill.upgrade.merges import check_again
 from kb_distill.upgrade.secrets import redact_again
+from kb_distill.upgrade.voices import tell_speakers, withhold_unvouched
 from kb_distill.workspace import Workspace
 
 
@@ -14,6 +15,8 @@ def upgrade(workspace: Workspace) -> None:
         redact_again(workspace)
         index_observations(workspace)
         recognise_projects(workspace)
+        tell_speakers(workspace)
         store_excerpts(workspace)
         check_again(workspace)
+        withhold_unvouched(workspace)
         set_meta(workspace.db, UPGRADING, False)
