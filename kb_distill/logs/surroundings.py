@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator
 from contextlib import suppress
 from functools import lru_cache
+from hashlib import sha256
 from itertools import islice
 from pathlib import Path, PurePosixPath
 from typing import NamedTuple
@@ -75,9 +76,18 @@ def _path_in(uri: str) -> str:
 
 
 def _of_gemini(log: Path) -> str | None:
+    """Early versions called the folder by a hash of the project's path, which a later version's folder may tell."""
     holder = _holder(log, "chats")
+    if not holder:
+        return None
+    others = (root for file in holder.parent.glob("*/.project_root") if (root := _text_of(file)))
+    hashed = (root for root in others if sha256(root.encode()).hexdigest() == holder.name)
+    return _text_of(holder / ".project_root") or next(hashed, None)
+
+
+def _text_of(file: Path) -> str | None:
     try:
-        return name((holder / ".project_root").read_text("utf-8-sig", "replace")) if holder else None
+        return name(file.read_text("utf-8-sig", "replace"))
     except OSError:
         return None
 

@@ -2,6 +2,8 @@
 
 import json
 import re
+import shutil
+from hashlib import sha256
 from pathlib import Path
 
 import pytest
@@ -294,7 +296,9 @@ def test_gemini_and_pi_are_read_where_they_lie_and_may_clear_their_logs(kb, home
     helper = records("gemini")[0] | {"sessionId": "s9", "kind": "subagent"}
     write(chats / "s1/s9.jsonl", helper, chat("a", "user", FRIDAY))
     write(home / ".pi/agent/sessions/--home-ana-bakery--/1.jsonl", *records("pi"))
-    assert people(run_on_what_init_finds(kb)) == {("mill", "s1"), ("bakery", "s1")}
+    early = records("gemini")[0] | {"sessionId": "s0", "messages": [chat("b", "user", CENTS)]}
+    write(home / ".gemini/tmp" / sha256(b"/srv/mill").hexdigest() / "chats/session-0.json", early)
+    assert people(run_on_what_init_finds(kb)) == {("mill", "s0"), ("mill", "s1"), ("bakery", "s1")}
     assert "linux" not in kb.everything_stored()
-    chats.rename(home / "cleared")
+    shutil.rmtree(home / ".gemini/tmp")
     assert invoke("run", "--out", kb.out).code == 0

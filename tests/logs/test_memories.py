@@ -42,6 +42,13 @@ def test_a_memory_is_a_saved_observation_of_its_project(kb, projects, folder, en
     assert kb.texts() == [CENTS, FRIDAY]
 
 
+def test_a_rule_keeps_its_reason_and_its_advice_loses_its_label(kb, projects, folder):
+    (folder / "rules.md").write_text(memory(f"{CENTS}\n\n**Why:** Rounding lost us money.\n\n**How to apply:** {EXIF}"))
+    kb("run", projects)
+    assert kb.rows("observations")[0]["text"] == f"{CENTS} Why: Rounding lost us money.\n\n{EXIF}"
+    assert EXIF in kb.texts()
+
+
 def test_claims_follow_a_memory_that_is_edited_renamed_deleted_and_put_back(kb, projects, folder):
     def claims():
         assert kb("run", projects).err == ""

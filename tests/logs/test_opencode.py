@@ -169,6 +169,17 @@ def test_a_fork_and_an_upgrade_count_nothing_twice(kb, older):
     assert kb.texts() == [row["text"] for row in kb.rows("observations")] == [CENTS, FRIDAY]
 
 
+def test_replies_that_move_out_of_sight_are_told_of_and_not_withdrawn(kb, older):
+    older.newer = True
+    older.say("assistant", CENTS, finish="stop")
+    kb("run", older.path)
+    older.db.execute("""UPDATE session_message SET data = '{"blocks": []}', time_updated = 1""")
+    assert "unknown format" in kb("run", older.path, code=1).err
+    older.db.execute("CREATE TABLE session_part (data)")
+    assert "session_part" in kb("run", older.path).err
+    assert "withdrawn" not in {row["reason"] for row in kb.rows("observations")}
+
+
 def test_a_damaged_row_costs_only_its_session(older):
     older.say("user", CENTS)
     older.db.execute("UPDATE part SET data = '{'")

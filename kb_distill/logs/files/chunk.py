@@ -52,14 +52,14 @@ class Chunk(Struct):
         if not self._add_record(value, line, state, fields):
             rows = rows_of(value)
             if rows is None:
-                self._add_unknown(value, state)
+                self.add_unknown(value, state)
             else:
                 self.add_rows(enumerate(rows, 1), state, fields)
 
     def add_rows(self, rows: Iterable[tuple[int, object]], state: State, fields: Mapping[str, str]) -> None:
         for number, row in rows:
             if row is not None and not self._add_record(row, number, state, fields):
-                self._add_unknown(row, state)
+                self.add_unknown(row, state)
 
     def close(self, state: State) -> None:
         """Settles what only later records could tell."""
@@ -82,7 +82,7 @@ class Chunk(Struct):
         self.observations += found
         return True
 
-    def _add_unknown(self, record: object, state: State) -> None:
+    def add_unknown(self, record: object, state: State) -> None:
         if state.conversation and (kind := _new_kind(record)):
             self.passed_over += 1
             if self.passed_over < MOST_PASSED_OVER:

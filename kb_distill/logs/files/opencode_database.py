@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from kb_distill.logs.conversation.failures import pair_with_fixes
 from kb_distill.logs.fields.jsontext import parse_line
+from kb_distill.logs.fields.state import State
 from kb_distill.logs.fields.values import Record, first, fold, name, number, objects
 from kb_distill.logs.files.chunk import CHUNK_RECORDS, Chunk, Cursor
 from kb_distill.logs.files.rows import select
@@ -50,10 +51,18 @@ def read_sessions(database: sqlite3.Connection, tables: set[str], cursor: Cursor
             chunk.bad_lines.append((place + 1, f"the session has a row that is {error}"))
         else:
             chunk.observations += read_session(session.row, messages)
-            chunk.whole_sessions.add(id_)
+            if UNREAD_PARTS not in tables:
+                chunk.whole_sessions.add(id_)
+                _count_unknown(messages, chunk)
         versions[id_] = session.version
     pair_with_fixes(chunk.observations)
     return chunk
+
+
+def _count_unknown(messages: list[Record], chunk: Chunk) -> None:
+    for message in messages:
+        if not message["role"] or (message["role"] in ("user", "assistant") and message["parts"] is None):
+            chunk.add_unknown(message, State())
 
 
 def _sessions(database: sqlite3.Connection, tables: set[str]) -> dict[str, Session]:
@@ -100,8 +109,12 @@ def _newer(database: sqlite3.Connection, session: str) -> list[Record]:
     messages = []
     for row in select(database, "SELECT * FROM session_message WHERE session_id = ? ORDER BY seq", session):
         message = _message(row)
-        typed = [{"type": "text", "text": message.get("text")}]
-        messages.append(message | {"parts": typed if message["role"] == "user" else objects(message.get("content"))})
+        parts = None
+        if type(message.get("content")) is list:
+            parts = objects(message["content"])
+        elif type(message.get("text")) is str:
+            parts = [{"type": "text", "text": message["text"]}]
+        messages.append(message | {"parts": parts})
     return messages
 
 

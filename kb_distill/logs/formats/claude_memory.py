@@ -11,6 +11,9 @@ from kb_distill.records.observations import Observation
 from kb_distill.text.markdown import OUR_OUTPUT
 
 FORMAT = "claude-memory"
+# Claude Code asks for a rule, then its reason, then how to apply it. The reason belongs with the rule.
+REASON_LABEL = r"\n\n?\*\*Why:\*\* ?"
+ADVICE_LABEL = r"(?m)^\*\*How to apply:\*\* ?"
 
 
 def read(path: Path, markdown: str, changed_at: float, written_at: float) -> list[Observation]:
@@ -19,6 +22,7 @@ def read(path: Path, markdown: str, changed_at: float, written_at: float) -> lis
     content = "\n".join(own_lines).strip() if body.strip() else properties.get("description", "")
     if not content:
         return []
+    content = re.sub(ADVICE_LABEL, "", re.sub(REASON_LABEL, " Why: ", content)).strip()
     ref = text(str(path))
     memory = Observation(
         source="manual",

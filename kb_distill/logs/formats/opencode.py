@@ -19,7 +19,7 @@ OWN_PROMPTS = (
 
 
 def read_session(session: Record, messages: list[Record]) -> list[Observation]:
-    """Each message has its `id`, `role`, `created` and `parts`."""
+    """Each message has its `id`, `role`, `created` and `parts`, which is None if it has a form that is not known."""
     talk = Conversation(format=FORMAT, session=session.get("id"), project=session.get("directory"))
     talk.scripted = bool(session.get("parentid"))
     undone_from = fold(embedded(session.get("revert"))).get("messageid")  # they stay until the next prompt
@@ -31,7 +31,7 @@ def read_session(session: Record, messages: list[Record]) -> list[Observation]:
         talk.ts = message["created"]
         talk.ref = name(message["created"]) or message["id"]  # a fork's copy has a new id, but keeps its time
         if message["role"] == "user":
-            _user(message["parts"], talk)
+            _user(message["parts"] or [], talk)
         elif message["role"] == "assistant" and message.get("summary") is not True:
             _assistant(message, talk)
         else:
@@ -55,7 +55,7 @@ def _user(parts: list[Record], talk: Conversation) -> None:
 
 
 def _assistant(message: Record, talk: Conversation) -> None:
-    parts = message["parts"]
+    parts = message["parts"] or []
     talk.reply(prose([part for part in parts if part.get("type") == "text" and not flag(part.get("synthetic"))]))
     for part in parts:
         if part.get("type") == "tool":
