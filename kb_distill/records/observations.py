@@ -61,6 +61,7 @@ class Observation(Struct, array_like=True, gc=False):
     forked_from: tuple[str, ...] = ()  # the sessions whose history its own opens with, nearest first
     revised_at: float | None = None  # set by the logs whose rows change in place
     moved: bool = False  # its log has since given it to another project
+    given: tuple[int, ...] | None = None  # of a transcript's prompt: keys of the claims shown to the agent before it
     as_logged: "Observation | None" = None  # what its id is made from, if a reader rewords it; never stored
 
     @property

@@ -19,8 +19,11 @@ from kb_distill.logs.fields.tools import tool_call
 from kb_distill.logs.fields.values import name, number, text
 from kb_distill.logs.repositories import remote_in_output
 from kb_distill.records.observations import Observation
+from kb_distill.text.deliveries import delivered_keys
 from kb_distill.text.keys import text_key
 from kb_distill.text.markdown import OUR_OUTPUT
+
+MOST_GIVEN = 1_000  # claims; each prompt keeps them, and only an agent that reads all the notes meets more
 
 
 class Conversation(Struct):
@@ -40,6 +43,7 @@ class Conversation(Struct):
     line: int = 0
     in_job: bool = False  # the present turn is a scheduler's or a memory tool's
     primed: bool = False
+    given: tuple[int, ...] = ()  # the claims that the agent has been shown
     remotes: dict[str | None, str] = {}  # by working directory, as git has printed them
     plans: set[int] = set()
     said: list[Observation] = []
@@ -63,6 +67,8 @@ class Conversation(Struct):
             observation.remote = self.remote
             observation.forked_from = self.forked_from
             observation.primed = self.primed and observation.source != "prompt"
+            if observation.source == "prompt":
+                observation.given = self.given
         self.said += found
         if self.embedded:
             self.maybe_scripted += found
@@ -129,8 +135,9 @@ class Conversation(Struct):
 
     def shown(self, words: str) -> None:
         """Text that the agent was given. After our notes or brief, what it says may be their echo."""
-        if not self.primed and ("^c-" in words or "kb-distill-" in words):
-            self.primed = bool(re.search(OUR_OUTPUT, words))
+        if ("^c-" in words or "kb-distill-" in words) and re.search(OUR_OUTPUT, words):
+            self.primed = True
+            self.given = tuple(sorted({*self.given, *delivered_keys(words)}))[:MOST_GIVEN]
 
     def rewind(self, turns: int) -> None:
         """Takes back the last turns. A log whose lines name their parents uses `branches` instead."""
