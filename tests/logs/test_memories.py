@@ -5,7 +5,7 @@ import os
 import shutil
 
 import pytest
-from conftest import CENTS, EXIF, FRIDAY
+from conftest import CENTS, EXIF, FRIDAY, said
 
 
 def memory(body):
@@ -79,6 +79,16 @@ def test_a_memory_that_is_only_touched_or_out_of_reach_stays_as_it_was(kb, proje
     shutil.rmtree(folder.parent)
     kb("run", projects)
     assert (kb.texts(), len(kb.rows("observations"))) == ([CENTS], 1)
+
+
+def test_a_memory_of_our_own_brief_adds_no_evidence(kb, projects, folder):
+    kb("run", projects)
+    kb.run(said(CENTS, project="/srv/web/shop"), said(EXIF, project="/srv/web/shop"))
+    before = kb.claims()
+    (folder / "rules.md").write_text(memory(f"{CENTS}\n\n- {EXIF} ^{kb.claim(EXIF)['id']}\n\n{FRIDAY}"))
+    kb("run", projects)
+    assert kb.texts() == [CENTS, EXIF, FRIDAY]
+    assert [kb.claim(claim["text"])["evidence"] for claim in before] == [claim["evidence"] for claim in before]
 
 
 def test_no_other_markdown_is_read(kb, tmp_path):
