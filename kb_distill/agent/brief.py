@@ -1,21 +1,16 @@
 """The brief that an agent starts its session with. It runs as a hook, so it loads no model and no template."""
 
-from pathlib import Path
-
 from kb_distill import nights
+from kb_distill.agent.checkout import rulebook_at
 from kb_distill.agent.lines import PREAMBLE, Lines, newer_first, wrapped
 from kb_distill.agent.scope import current_project
 from kb_distill.agent.worth import by_worth
-from kb_distill.claims import checkouts
-from kb_distill.claims.rulebook import Rulebook
 from kb_distill.ledger import briefing, notes
 from kb_distill.ledger.database import Ledger
-from kb_distill.logs.directories import is_path
 from kb_distill.records.claims import Claim
 from kb_distill.text.markdown import escaped
 from kb_distill.workspace import Workspace
 
-DEFAULT_BUDGET = 4_000  # characters
 SHORTEST_LINE = 25
 SPARE_CANDIDATES = 300  # beyond what could fit, for the finer ranking and for what the rules files already say
 MOST_SUBJECTS = 12
@@ -41,18 +36,6 @@ def brief(workspace: Workspace, named_project: str | None, budget: int, with_tro
     shown_notes = {claim.note for claim in candidates if claim.id in shown}
     subjects = _other_subjects(db, project, shown_notes, room - len(body))
     return wrapped(head + body + _more(total - len(shown)) + subjects)
-
-
-def rulebook_at(db: Ledger, project: str | None, named_project: str | None) -> Rulebook | None:
-    """That of the checkout which the agent works in, since a worktree's or a branch's may differ."""
-    if not project:
-        return None
-    if named_project and not is_path(named_project) and current_project(db) != project:
-        folders = checkouts.present(checkouts.roots(db).get(project, []))
-    else:
-        start = Path(named_project) if named_project and is_path(named_project) else Path.cwd()
-        folders = checkouts.around(start)
-    return Rulebook(db, project, folders[0]) if folders else None
 
 
 def _filled(db: Ledger, project: str | None, candidates: list[Claim], room: int) -> dict[str, str]:

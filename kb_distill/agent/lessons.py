@@ -4,8 +4,10 @@ from kb_distill.agent.capture import append
 from kb_distill.errors import BusyError, UsageError
 from kb_distill.filters.redact import clean
 from kb_distill.intake.chunks import take_in_captured
-from kb_distill.ledger import claims, observations, statements
+from kb_distill.ledger import claims, conflicts, observations, statements
+from kb_distill.ledger.database import Ledger
 from kb_distill.pipeline import local_pass
+from kb_distill.records.claims import Claim
 from kb_distill.records.observations import Observation
 from kb_distill.workspace import Workspace
 
@@ -16,6 +18,7 @@ OUTCOMES = {
     "superseded": "Not added: it matches {id}, which a later claim has replaced.",
     "rejected": "Not added: the user deleted this ({id}).",
 }
+NOT_ADDED = "Logged, but not added to the notes: it does not read as a lasting rule, finding or lesson."
 
 
 def save_lesson(workspace: Workspace, text: str, project: str | None, tags: list[str]) -> str:
@@ -32,13 +35,15 @@ def save_lesson(workspace: Workspace, text: str, project: str | None, tags: list
     tally.report(workspace)
     own = [o.id for o in observations.by_id(workspace.db, set(tally.undecided)) if o.ref == ref]
     found = claims.by_id(workspace.db, [s.claim for s in statements.of_observations(workspace.db, own)])
-    evidence = statements.evidence(workspace.db, found)
-    told = [
-        f"Already known as {id_}: {claim.text}"
-        if claim.status == "active" and len(evidence[id_]) > 1
-        else OUTCOMES[claim.status].format(id=id_)
-        for id_, claim in found.items()
-    ]
-    return (
-        " ".join(told) or "Logged, but not added to the notes: it does not read as a lasting rule, finding or lesson."
-    )
+    told = [_outcome(workspace.db, claim) for claim in found.values()]
+    return " ".join(told) or NOT_ADDED
+
+
+def _outcome(db: Ledger, claim: Claim) -> str:
+    is_known = claim.status == "active" and len(statements.evidence(db, [claim.id])[claim.id]) > 1
+    told = [f"Already known as {claim.id}: {claim.text}" if is_known else OUTCOMES[claim.status].format(id=claim.id)]
+    if not is_known:
+        told += [f"It replaces {old.id}: {old.text}" for old in claims.superseded_by(db, [claim.id])]
+    rivals = claims.by_id(db, conflicts.rivals(db, [claim.id])[claim.id]).values()
+    told += [f"It conflicts with {rival.id}, and the user will decide between them: {rival.text}" for rival in rivals]
+    return " ".join(told)

@@ -9,16 +9,15 @@ from mcp.server.mcpserver.exceptions import ToolError
 from mcp.types import ToolAnnotations
 
 from kb_distill import __version__
-from kb_distill.agent import lessons
-from kb_distill.agent.brief import DEFAULT_BUDGET, brief
-from kb_distill.agent.recall import Query, recall
+from kb_distill.agent import DEFAULT_BUDGET, answers, lessons
+from kb_distill.agent.brief import brief
+from kb_distill.agent.lines import wrapped
+from kb_distill.agent.recall import Query
 from kb_distill.agent.scope import current_project
 from kb_distill.claims.lookup import find_claim, find_note
 from kb_distill.errors import KbError
 from kb_distill.filters.redact import redact
 from kb_distill.settings import Settings
-from kb_distill.text.deliveries import CLOSING, OPENING
-from kb_distill.text.templating import render
 from kb_distill.vault.files import read_text
 from kb_distill.vault.sync import open_current
 from kb_distill.workspace import Workspace
@@ -26,7 +25,9 @@ from kb_distill.workspace import Workspace
 INSTRUCTIONS = (
     "Notes from the user's earlier sessions. Call load_memory when a task starts, and recall_knowledge for details."
 )
-READ_ONLY = ToolAnnotations(read_only_hint=True)
+READ_ONLY = ToolAnnotations(read_only_hint=True, open_world_hint=False)
+# Without these, Codex asks before each call, and `codex exec` cancels it.
+ONLY_ADDS = ToolAnnotations(read_only_hint=False, destructive_hint=False, open_world_hint=False)
 
 
 def make_server(settings: Settings) -> MCPServer:
@@ -40,31 +41,37 @@ def make_server(settings: Settings) -> MCPServer:
         except (KbError, OSError, ValueError) as error:
             raise ToolError(str(error)) from None
 
-    @server.tool(annotations=READ_ONLY)
+    @server.tool(annotations=READ_ONLY, structured_output=False)
     def load_memory(project: str | None = None, budget: int = DEFAULT_BUDGET) -> str:
-        """The standing preferences, decisions and recent lessons of a project (by default, the working directory's)."""
+        """The user's rules and decisions, and past findings, for a project (by default, the working directory's)."""
         with opened() as workspace:
             return brief(workspace, project, budget) or "There are no notes for this project yet."
 
-    @server.tool(annotations=READ_ONLY)
+    @server.tool(annotations=READ_ONLY, structured_output=False)
     def recall_knowledge(
-        query: str, k: int = 5, project: str | None = None, tag: str | None = None, include_weak: bool = False
+        query: str,
+        k: int = 5,
+        project: str | None = None,
+        tag: str | None = None,
+        include_weak: bool = False,
+        logs: bool = False,
     ) -> str:
-        """Searches the notes by meaning and by exact words. Returns the best claims, each with its note."""
+        """Searches the notes by meaning and by exact words. With `logs`, also what was said in earlier sessions."""
+        asked = Query(query, most=max(k, 1), project=project, tag=tag, weak=include_weak, logs=logs)
         with opened() as workspace:
-            rows = recall(workspace, Query(query, k, project, tag, include_weak))
-        return f"{OPENING}\n{render('recall.txt', rows=rows)}{CLOSING}" if rows else "Nothing relevant."
+            found = answers.as_text(workspace, asked)
+        return wrapped(f"\n{found}") if found else "Nothing relevant."
 
-    @server.tool(annotations=READ_ONLY)
+    @server.tool(annotations=READ_ONLY, structured_output=False)
     def open_note(note: str) -> str:
         """A whole note with its sources, by its path, title or id, or by the id of one of its claims."""
         with opened() as workspace:
             claim = find_claim(workspace, note)
             if not (found := find_note(workspace, (claim and claim.note) or note, by_title=True)):
                 raise ToolError(f"No note is called {note!r}.")
-            return f"{OPENING}\n{redact(read_text(workspace.root / found.path))}{CLOSING}"
+            return wrapped(f"\n{redact(read_text(workspace.root / found.path))}")
 
-    @server.tool()
+    @server.tool(annotations=ONLY_ADDS, structured_output=False)
     def save_lesson(text: str, project: str | None = None, tags: list[str] | None = None) -> str:
         """Saves a lasting preference, decision, finding or lesson: one or two sentences that stand alone."""
         with opened() as workspace:

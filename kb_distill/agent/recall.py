@@ -1,30 +1,31 @@
-"""Finds claims by meaning and by exact words together."""
+"""Finds claims by their text, their quotes, and the title and summary of their note."""
 
 import math
-import re
+from collections import defaultdict
 from typing import NamedTuple
 
 import numpy as np
 
+from kb_distill.agent.lines import challengers_of, newer_first
+from kb_distill.agent.relevance import WordMatch, relevant
 from kb_distill.agent.scope import current_project
-from kb_distill.claims.export import Row, claim_rows
+from kb_distill.claims.comparison import difference
 from kb_distill.ledger import caches, claims, notes, search
+from kb_distill.ledger.database import Ledger
 from kb_distill.ledger.search import Wording
-from kb_distill.models.embedder import embedder, unpacked
+from kb_distill.models.embedder import unpacked
 from kb_distill.models.runtime import Floats
 from kb_distill.models.vectors import vectors_for
 from kb_distill.records.claims import Claim
-from kb_distill.settings import MINILM
+from kb_distill.records.notes import Note
 from kb_distill.text.dates import DAY
-from kb_distill.text.terms import CJK, stem, terms, words
 from kb_distill.workspace import Workspace
 
-RELEVANT = 0.25  # cosine, with the credit for words added
-RUNNER_UP = 0.55  # a share of the best relevance, which also suffices
-WORDS, PHRASE = 0.3, 0.5  # the credit for all of the query's words, and for the query exactly as typed
-RECENT, POPULAR, HERE = 0.03, 0.03, 0.1  # the most that each can add
+# These only settle near ties, beside cosines that run from 0 to 1.
+RECENT, POPULAR, IMPORTANT, HERE = 0.03, 0.03, 0.03, 0.1  # the most that each can add
 STANDING = {"active": 0.0, "review": -0.05, "weak": -0.1}
 HALF_LIFE = 90 * DAY
+OFTEN = 5  # recalls, which earn half of the credit for being popular
 DUPLICATE = 0.9  # cosine
 SHORTLIST, MOST_EMBEDDED_NOW = 100, 500
 
@@ -35,101 +36,93 @@ class Query(NamedTuple):
     project: str | None = None
     tag: str | None = None
     weak: bool = False
+    logs: bool = False
 
 
-def recall(workspace: Workspace, query: Query) -> list[Row]:
+def recall(workspace: Workspace, query: Query) -> list[Claim]:
     db = workspace.db
     project = query.project and current_project(db, query.project)
-    wordings = search.wordings(db, list(STANDING)[: 2 + query.weak], project)
+    statuses = ["active", "review", "weak"] if query.weak else ["active", "review"]
+    homes = {note.id: note for note in notes.every(db)}
+    wordings = search.wordings(db, statuses, project or None)
     if query.tag:
-        wordings = _tagged(workspace, wordings, query.tag)
+        tagged = {note.id for note in homes.values() if has_tag(note.tags, query.tag)}
+        wordings = [wording for wording in wordings if wording.note in tagged]
     if not wordings or not query.text.strip():
         return []
-    coverage, as_typed = _word_matches(query.text, [text for _, text, _ in wordings])
-    vectors = _vectors(workspace, wordings, coverage + as_typed)
-    meaning = vectors @ unpacked([embedder(workspace.settings.embedding_model)(query.text)])[0]
-    if workspace.settings.embedding_model == MINILM and re.search(f"[{CJK}]", query.text):
-        meaning *= coverage > 0  # it finds all text in a script that it cannot read alike
-    # Any shared word is a sign that the notes touch the subject, but it takes most of them to lift a claim's rank.
-    if (meaning + WORDS * coverage + PHRASE * as_typed).max() < RELEVANT:
-        return []
-    relevance, best = meaning + WORDS * coverage**2 + PHRASE * as_typed, dict[str, int]()
-    least = min(RELEVANT, RUNNER_UP * relevance.max())
-    for row in np.argsort(-relevance, kind="stable")[: SHORTLIST + 5 * query.most]:
-        if relevance[row] >= least:
-            best.setdefault(wordings[row][0], row)
-    found, here = list(claims.by_id(db, best).values()), current_project(db)
+    texts = [wording.text for wording in wordings]
+    around = surroundings([(wording.claim, wording.note) for wording in wordings], search.quotes(db), homes)
+    match = WordMatch(query.text, texts, around)
+    vectors = _vectors(workspace, wordings, match.coverage + match.as_typed)
+    relevance = relevant(
+        workspace.settings.embedding_model, query.text, texts, vectors, match, SHORTLIST + 5 * query.most
+    )
+    best_row: dict[str, int] = {}
+    for row in relevance:
+        best_row.setdefault(wordings[row].claim, row)
+    found, here = list(claims.by_id(db, best_row).values()), current_project(db)
     newest = max((claim.ts or 0 for claim in found), default=0)
-    found.sort(key=lambda claim: -relevance[best[claim.id]] - _favour(claim, newest, here))
-    chosen = _distinct(found, vectors[[best[claim.id] for claim in found]], query.most)
+    found.sort(key=lambda claim: -relevance[best_row[claim.id]] - _favour(claim, newest, here))
+    distinct = _distinct(found, vectors[[best_row[claim.id] for claim in found]], query.most)
+    chosen = _with_replacements(db, distinct, {wording.claim for wording in wordings})[: query.most]
     search.count_recalls(db, [claim.id for claim in chosen])
-    return claim_rows(db, chosen)
+    return chosen
 
 
-def _tagged(workspace: Workspace, wordings: list[Wording], tag: str) -> list[Wording]:
-    db, wanted = workspace.db, tag.removeprefix("#").casefold()
-    homes = [note.id for note in notes.every(db) if wanted in map(str.casefold, note.tags)]
-    ids = {claim.id for note_id in homes for claim in claims.in_note(db, note_id)}
-    return [wording for wording in wordings if wording[0] in ids]
+def has_tag(tags: list[str], wanted: str) -> bool:
+    return wanted.removeprefix("#").casefold() in (tag.removeprefix("#").casefold() for tag in tags)
 
 
-def _word_matches(query: str, texts: list[str]) -> tuple[Floats, Floats]:
-    """For each text, the share of the query's words in it, weighted by rarity; and 1 if it has the query as typed."""
-    lowered, typed = [text.lower() for text in texts], " ".join(query.lower().split())
-    coverage, as_typed, total = np.zeros(len(texts)), np.zeros(len(texts)), 0.0
-    for start in sorted({_start(word) for word in words(query) if stem(word)}):
-        hits = _rows_with(start, lowered, "")
-        total += (weight := math.log(1 + len(texts) / (1 + len(hits))))
-        coverage[hits] += weight
-    if total or not typed.isalpha():
-        as_typed[_rows_with(typed, lowered, "(?![a-z0-9])" * typed[-1].isalnum())] = 1
-    return coverage / (total or 1), as_typed
-
-
-def _start(word: str) -> str:
-    """What a word shares with its stem, and so with its other forms."""
-    return next(word[:end] for end in range(len(word), -1, -1) if stem(word).startswith(word[:end])) or word
-
-
-def _rows_with(text: str, lowered: list[str], ending: str) -> list[int]:
-    whole = "(?![a-z0-9])" if len(text) < 3 and text.isascii() and text.isalnum() else ending
-    pattern = re.compile("(?<![a-z0-9])" * (text[0].isascii() and text[0].isalnum()) + re.escape(text) + whole)
-    return [row for row, candidate in enumerate(lowered) if text in candidate and pattern.search(candidate)]
+def surroundings(placed: list[tuple[str, str | None]], quotes: dict[str, str], homes: dict[str, Note]) -> list[str]:
+    """For each claim's id and note: the note's title, the sentences of its summary that cite it, and its quotes."""
+    summaries = defaultdict[str, str](str)
+    for sentence in (sentence for note in homes.values() if not note.own_summary for sentence in note.summary):
+        for claim_id in sentence.claims:
+            summaries[claim_id] += f"{sentence.text}\n"
+    titles: dict[str | None, str] = {note.id: note.title for note in homes.values()}
+    return [f"{titles.get(note, '')}\n{summaries.get(id_, '')}{quotes.get(id_, '')}" for id_, note in placed]
 
 
 def _vectors(workspace: Workspace, wordings: list[Wording], credit: Floats) -> Floats:
     """Edited and weak claims have no vector until a query needs one; the likeliest get theirs now."""
     usable = caches.embedder(workspace.db) == workspace.settings.embedding_model
-    stored = [row for row, (_, _, vector) in enumerate(wordings) if vector and usable]
+    stored = {row: wording.vector for row, wording in enumerate(wordings) if wording.vector and usable}
     if len(stored) == len(wordings):
-        return unpacked([vector for _, _, vector in wordings if vector])
-    missing = sorted(set(range(len(wordings))).difference(stored), key=lambda row: -credit[row])[:MOST_EMBEDDED_NOW]
-    fresh = vectors_for(workspace, [wordings[row][1] for row in missing])
+        return unpacked(list(stored.values()))
+    lacking = [row for row in range(len(wordings)) if row not in stored]
+    missing = sorted(lacking, key=lambda row: -credit[row])[:MOST_EMBEDDED_NOW]
+    fresh = vectors_for(workspace, [wordings[row].text for row in missing])
     vectors = np.zeros((len(wordings), fresh.shape[1]), np.float32)
     vectors[missing] = fresh
     if stored:
-        vectors[stored] = unpacked([wordings[row][2] or b"" for row in stored])
+        vectors[list(stored)] = unpacked(list(stored.values()))
     return vectors
 
 
 def _favour(claim: Claim, newest: float, here: str | None) -> float:
-    recent = 0.5 ** ((newest - (claim.ts or newest)) / HALF_LIFE)
-    popular = claim.recalls / (claim.recalls + 5)
-    return float(
-        STANDING[claim.status] + RECENT * recent + POPULAR * popular + HERE * (bool(here) and claim.project == here)
-    )
+    favour = STANDING[claim.status]
+    favour += RECENT * math.pow(0.5, (newest - (claim.ts or newest)) / HALF_LIFE)
+    favour += POPULAR * claim.recalls / (claim.recalls + OFTEN)
+    if claim.importance == "high" or claim.pinned:
+        favour += IMPORTANT
+    if here and (claim.project == here or claim.scope == "everywhere"):
+        favour += HERE
+    return favour
 
 
 def _distinct(ranked: list[Claim], vectors: Floats, most: int) -> list[Claim]:
-    """Folds a claim into a better one that says the same, unless a number, a name or the project sets them apart."""
-
-    def particulars(claim: Claim) -> object:
-        found = terms(claim.text)
-        return claim.project, set(found.numbers), set(found.names), found.scopes, found.values, found.negated
-
+    """Folds a claim into a better one of its project that says the same."""
     kept: list[int] = []
     for row, claim in enumerate(ranked):
-        alike = (other for other in kept if vectors[other] @ vectors[row] >= DUPLICATE)
-        if len(kept) < most and all(particulars(ranked[other]) != particulars(claim) for other in alike):
+        if len(kept) == most:
+            break
+        alike = (ranked[other] for other in kept if vectors[other] @ vectors[row] >= DUPLICATE)
+        if all(other.project != claim.project or difference(other.text, claim.text) for other in alike):
             kept.append(row)
     return [ranked[row] for row in kept]
+
+
+def _with_replacements(db: Ledger, ranked: list[Claim], in_reach: set[str]) -> list[Claim]:
+    """A claim that may be outdated comes after the one that says otherwise, even if only it matched the query."""
+    newer = [id_ for ids in challengers_of(db, [claim.id for claim in ranked]).values() for id_ in ids]
+    return newer_first(db, ranked, claims.by_id(db, in_reach.intersection(newer)))

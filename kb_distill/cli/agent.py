@@ -1,4 +1,4 @@
-"""`recall`, `context`, `mcp`, `filter` and `capture`: the commands that agents run."""
+"""`recall`, `context`, `hook`, `mcp`, `filter` and `capture`: the commands that agents run."""
 
 import sys
 from pathlib import Path
@@ -6,6 +6,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
+from kb_distill.agent import DEFAULT_BUDGET
 from kb_distill.cli import hooks
 from kb_distill.cli.opening import queried
 from kb_distill.cli.options import AsJson, Filters, Out, Project
@@ -20,33 +21,39 @@ def recall(
     project: Project = None,
     tag: Annotated[str | None, Option(metavar="TAG", help="Only notes with this tag.")] = None,
     weak: Annotated[bool, Option("--all", help="Also search the weak claims.")] = False,
+    logs: Annotated[bool, Option("--logs", help="Also search what was said in the logs, by its words.")] = False,
     out: Out = None,
     as_json: AsJson = False,
 ) -> None:
     """Search the notes by meaning and by exact words."""
-    from kb_distill.agent import recall as search
+    from kb_distill.agent import answers
+    from kb_distill.agent.recall import Query
 
+    text = " ".join(query).encode(errors="replace").decode()
+    asked = Query(text, most=most, project=project, tag=tag, weak=weak, logs=logs)
     with queried(out) as workspace:
-        text = " ".join(query).encode(errors="replace").decode()
-        rows = search.recall(workspace, search.Query(text, most, project, tag, weak))
-    if as_json:
-        show_json([rows])
-    else:
-        from kb_distill.text.templating import render
-
-        show(render("recall.txt", rows=rows))
+        if as_json:
+            show_json([answers.as_rows(workspace, asked)])
+        else:
+            show(answers.as_text(workspace, asked))
 
 
 def context(
     project: Project = None,
-    budget: Annotated[
-        int | None, Option(min=0, metavar="CHARS", help="The most characters.", show_default="4000")
-    ] = None,
+    budget: Annotated[int, Option(min=0, metavar="CHARS", help="The most characters.")] = DEFAULT_BUDGET,
+    prompt: Annotated[str | None, Option(metavar="TEXT", help="Only the few claims that bear on this, if any.")] = None,
     rules: Annotated[Path | None, Option(metavar="FILE", help="Keep it as a marked block in this file.")] = None,
     out: Out = None,
 ) -> None:
     """Print the start-of-session brief."""
-    hooks.context(out, project, budget, rules and rules.expanduser())
+    if rules and prompt is not None:
+        raise UsageError("--rules keeps the whole brief, so it does not go with --prompt.")
+    hooks.context(out, project, budget, prompt, rules and rules.expanduser())
+
+
+def hook(out: Out = None) -> None:
+    """As an agent's hook, give the claims that bear on a prompt, or the lesson for a failed command."""
+    hooks.hook(out)
 
 
 def mcp(out: Out = None) -> None:

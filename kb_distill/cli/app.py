@@ -36,6 +36,7 @@ for command in (
     control.forget,
     control.restore,
     agent.context,
+    agent.hook,
     agent.mcp,
     agent.capture,
 ):

@@ -41,7 +41,7 @@ def texts(db: Ledger, project: str | None) -> list[tuple[str, str]]:
 
 def with_code(db: Ledger, project: str | None) -> list[tuple[str, str]]:
     """The id and the text of the findings that quote something."""
-    quoting = "kind IN ('lesson', 'discovery') AND (instr(text, '`') OR instr(text, '\"'))"
+    quoting = "kind IN ('lesson', 'discovery', 'workflow') AND (instr(text, '`') OR instr(text, '\"'))"
     return db.execute(f"SELECT id, text FROM claims c WHERE {quoting} AND {SERVED}", {"project": project}).fetchall()
 
 

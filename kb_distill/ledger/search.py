@@ -1,34 +1,44 @@
-"""The queries behind recall and the brief. Neither sees an archived note."""
+"""The queries behind recall. None sees an archived note."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
+from typing import NamedTuple
 
 from kb_distill.ledger.database import AMONG, Ledger, listed, unless_busy
 
 OPEN = "(c.note IS NULL OR c.note NOT IN (SELECT id FROM notes WHERE archived))"
-Wording = tuple[str, str, bytes | None]  # a claim's id, a text of it, and that text's vector
+IN_REACH = f"c.status {AMONG} AND (?2 IS NULL OR c.project = ?2 OR c.project IS NULL OR c.scope = 'everywhere')"
 
 
-def _scope(project: str | None) -> tuple[str, list[str]]:
-    """A project's claims and those of no project, or else all."""
-    return (
-        (f"{OPEN} AND (c.project = ? OR c.project IS NULL OR c.scope = 'everywhere')", [project])
-        if project
-        else (OPEN, [])
-    )
+class Wording(NamedTuple):
+    claim: str
+    note: str | None
+    text: str
+    vector: bytes | None
 
 
 def wordings(db: Ledger, statuses: Sequence[str], project: str | None) -> list[Wording]:
-    """Each claim's sentences, or the user's own wording where there is one."""
-    scope, values = _scope(project)
-    return db.execute(
+    """Each claim's sentences, or its own text where the user or an LLM has worded it."""
+    rows = db.execute(
         f"""
-        SELECT c.id, coalesce(s.text, c.text), vector FROM claims c
+        SELECT c.id, c.note, coalesce(s.text, c.text), vector FROM claims c
         LEFT JOIN statements s ON s.claim = c.id AND c.worded_by = 'model' AND NOT c.pinned AND NOT s.quoted
         LEFT JOIN vectors v ON v.key = coalesce(s.key, c.key)
-        WHERE c.status {AMONG} AND {scope}
+        WHERE {IN_REACH} AND {OPEN}
         """,
-        [listed(statuses), *values],
-    ).fetchall()
+        (listed(statuses), project),
+    )
+    return list(map(Wording._make, rows))
+
+
+def quotes(db: Ledger, claim_ids: Collection[str] | None = None) -> dict[str, str]:
+    """By claim, the quotes that prove it. Not where the user has reworded it, since they may have said otherwise."""
+    among, values = ("1", ()) if claim_ids is None else (f"s.claim {AMONG}", (listed(list(claim_ids)),))
+    rows = db.execute(
+        "SELECT c.id, group_concat(s.text, char(10)) FROM statements s JOIN claims c ON c.id = s.claim"
+        f" WHERE {among} AND s.quoted AND c.worded_by != 'user' GROUP BY c.id",
+        values,
+    )
+    return dict(rows)
 
 
 def count_recalls(db: Ledger, ids: list[str]) -> None:

@@ -93,13 +93,21 @@ def test_a_real_client_calls_every_tool_during_a_run(shop):
         async with mcp.Client(server) as client:
 
             async def call(name, **arguments):
-                return (await client.call_tool(name, arguments)).content[0].text
+                result = await client.call_tool(name, arguments)
+                assert result.structured_content is None
+                return result.content[0].text
+
+            assert all(tool.annotations for tool in (await client.list_tools()).tools)
 
             assert CENTS in await call("load_memory", project="shop")
             assert "Saved as c-" in await call("save_lesson", text=f"{lesson}\n\nDB_PASSWORD=hunter2x", project="shop")
             assert "Already known" in await call("save_lesson", text=lesson, project="shop")
             assert "not added" in await call("save_lesson", text="Ran the tests, 12 passed.")
             assert lesson in await call("recall_knowledge", query="email attachment size")
+            assert "12 passed" in await call("recall_knowledge", query="tests passed", logs=True)
+            opposite = await call("save_lesson", text=FRIDAY.replace("never", "always"), project="shop")
+            assert re.search(f"It (replaces|conflicts with) .*{FRIDAY}", opposite)
+            assert "Already known" not in opposite
             assert LIMIT in await call("open_note", note=shop.claim("EXIF")["note"])
             assert "No note" in await call("open_note", note="../log.jsonl")
 

@@ -1,0 +1,67 @@
+"""The few claims that bear on a prompt. One that merely resembles it does harm, so the usual answer is none."""
+
+import math
+from collections import Counter
+
+from kb_distill.agent.matching import Texts, key_words, rarity
+from kb_distill.ledger import briefing, notes, search
+from kb_distill.logs.fields.harness import is_injected, strip_injected
+from kb_distill.records.claims import Claim
+from kb_distill.settings import MINILM
+from kb_distill.text.language import is_english
+from kb_distill.workspace import Workspace
+
+LONGEST_PROMPT = 1_000  # characters; what follows is mostly pasted
+MOST_WORDS = 24
+SHORTLIST = 60
+
+# A score is the cosine with these added. They were chosen on 85 model-written prompts, for 4% of strangers' prompts
+# to get an answer from 30 claims. docs/agents.md has the figures.
+BEARS = 0.53
+WORDS = 0.3  # for all of the prompt's words
+FEW = 2  # words that are added to the count, so that one shared word of two is no strong sign
+QUESTION = 0.14  # a question asks for knowledge, which an order seldom does
+CROWD, CALIBRATED_CLAIMS = 0.025, 30  # the bar rises with the logarithm of the claims, as chance likenesses do
+UNREAD = 0.5  # the least share of the words, in a language that the embedding model cannot read
+
+
+def bearing_on(workspace: Workspace, project: str | None, prompt: str) -> list[Claim]:
+    """The likeliest first. No model is loaded for a prompt that shares no word with any claim."""
+    db = workspace.db
+    typed = "" if is_injected(prompt) else strip_injected(prompt).strip()[:LONGEST_PROMPT]
+    words = key_words(typed)[:MOST_WORDS]
+    served = briefing.texts(db, project) if len(words) > 1 else []
+    shortlist = _sharing_words(words, served)
+    if not shortlist:
+        return []
+    from kb_distill.agent.recall import surroundings
+    from kb_distill.models.embedder import embedder, unpacked
+    from kb_distill.models.vectors import vectors_for
+
+    found = list(briefing.served(db, project, shortlist).values())
+    homes = notes.by_id(db, {claim.note for claim in found})
+    around = surroundings([(claim.id, claim.note) for claim in found], search.quotes(db, shortlist), homes)
+    documents = Texts([f"{claim.text}\n{nearby}" for claim, nearby in zip(found, around, strict=True)])
+    shared = Counter(row for word in words for row in documents.with_word(word))
+    model = workspace.settings.embedding_model
+    meaning = vectors_for(workspace, [claim.text for claim in found]) @ unpacked([embedder(model)(typed)])[0]
+    bar = BEARS + CROWD * math.log(max(1, len(served) / CALIBRATED_CLAIMS))
+    if typed.endswith(("?", "？")):
+        bar -= QUESTION
+    scores = {}
+    for row, count in shared.items():
+        is_read = model != MINILM or (is_english(typed) and is_english(found[row].text))
+        if is_read or (count > 1 and count >= UNREAD * len(words)):
+            scores[row] = meaning[row] + WORDS * count / (len(words) + FEW)
+    return [found[row] for row in sorted(scores, key=lambda row: -scores[row]) if scores[row] >= bar]
+
+
+def _sharing_words(words: list[str], served: list[tuple[str, str]]) -> list[str]:
+    """The ids of the claims with the rarest of the words, and of the others too while there is room."""
+    texts, weights = Texts([text for _, text in served]), Counter[int]()
+    for word in words:
+        rows = texts.with_word(word)
+        weights.update(dict.fromkeys(rows, round(100 * rarity(len(rows), len(served)))))
+    if weights and len(served) <= SHORTLIST:
+        return [claim_id for claim_id, _ in served]
+    return [served[row][0] for row, _ in weights.most_common(SHORTLIST)]
