@@ -8,6 +8,7 @@ from contextlib import contextmanager
 from typing import TYPE_CHECKING, NamedTuple
 
 from kb_distill.claims.queue import trim_queue
+from kb_distill.claims.upkeep import keep_up
 from kb_distill.intake.pending import changed_logs, horizon
 from kb_distill.intake.settling import settle
 from kb_distill.ledger import caches, claims, entries, facts, fixes, marks, routines, statements, totals
@@ -90,6 +91,7 @@ def local_pass(workspace: Workspace) -> int:
         settle(workspace)
         kept_deleted = _reconcile(workspace)
         _find_recurring(workspace)
+        keep_up(workspace)
         write_notes(workspace)
     return kept_deleted
 
