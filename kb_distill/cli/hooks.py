@@ -22,7 +22,7 @@ def run_quickly(arguments: list[str]) -> bool:
     given = _options(rest, OPTIONS[command])
     if command == "context":
         if given is None or not given.get("budget", "0").isdecimal():
-            return False
+            return _answer_despite_options(rest)
         budget = int(given.get("budget", DEFAULT_BUDGET))
         context(given.get("out"), given.get("project"), budget, prompt=given.get("prompt"))
     elif given is None:  # not exit code 2, which tells an agent to block
@@ -31,6 +31,21 @@ def run_quickly(arguments: list[str]) -> bool:
         capture(given.get("out"), given.get("filters"))
     else:
         hook(given.get("out"))
+    return True
+
+
+def _answer_despite_options(arguments: list[str]) -> bool:
+    """A usage error's exit code would block the prompt. In a hook, `--prompt` takes its text from the payload."""
+    from kb_distill.cli.payload import read_payload
+
+    payload = None if "--rules" in " ".join(arguments) else read_payload(GLANCE)
+    if not payload:
+        return False
+    given = _options([argument for argument in arguments if argument != "--prompt"], ("out", "project"))
+    if given is None:
+        warn("No notes were given: see `kb-distill context --help` for its options.")
+    else:
+        _answer(payload, given.get("out"), given.get("project"), DEFAULT_BUDGET, as_json=True)
     return True
 
 
@@ -88,7 +103,7 @@ def context(
     """Installed as the hook of a prompt or a command, it answers that rather than print the whole brief each time."""
     from kb_distill.cli.payload import read_payload
 
-    payload = None if rules or prompt else read_payload(GLANCE)
+    payload = None if rules or prompt not in (None, "", "-") else read_payload(GLANCE)
     if payload and payload["hook_event_name"] in ("UserPromptSubmit", "PostToolUse", "PostToolUseFailure"):
         _answer(payload, out, project, budget, as_json=payload["hook_event_name"] != "UserPromptSubmit")
         return

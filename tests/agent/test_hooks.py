@@ -37,6 +37,8 @@ def test_a_hooks_echo_is_no_evidence(shop):
 def test_context_as_a_prompt_hook_answers_the_prompt(shop):
     answer = shop("context", stdin=payload("UserPromptSubmit", prompt=PROMPT)).out
     assert (EXIF in answer, FRIDAY in answer) == (True, False)
+    for options in (["--prompt"], ["--prompt", "-"]):
+        assert EXIF in shop("context", *options, stdin=payload("UserPromptSubmit", prompt=PROMPT)).out
     assert FRIDAY in shop("context", stdin=payload("SessionStart", source="startup")).out
 
 
