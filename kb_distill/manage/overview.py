@@ -4,6 +4,7 @@ from collections import defaultdict
 
 from msgspec import Struct
 
+from kb_distill.claims.holding import BrokenRule, Contradiction, broken_rules, contradictions
 from kb_distill.ledger import totals
 from kb_distill.manage import tables
 from kb_distill.manage.tables import Period, Repeats, Share
@@ -13,16 +14,6 @@ from kb_distill.text.dates import day
 from kb_distill.workspace import Workspace
 
 MOST_BROKEN = 10
-
-
-class BrokenRule(Struct):
-    """A claim that the person had to say again."""
-
-    id: str
-    text: str
-    project: str | None
-    repeated: int
-    last: str
 
 
 class Spending(Struct):
@@ -39,6 +30,7 @@ class Report(Funnel):
     by_week: list[Share] = []
     by_tool: list[Share] = []
     broken_rules: list[BrokenRule] = []
+    contradictions: list[Contradiction] = []
     repeats: list[Repeats] = []
     spending: list[Spending] = []
     tune: list[Tuning] = []
@@ -55,10 +47,8 @@ def overview(workspace: Workspace) -> Report:
         by_agent=tables.largest_first(counts, "agent"),
         by_week=tables.by_week(counts),
         by_tool=tables.largest_first(counts.drop_nulls("tool"), "tool"),
-        broken_rules=[
-            BrokenRule(id=claim_id, text=text, project=project, repeated=times, last=day(last))
-            for claim_id, text, project, times, last in totals.broken_rules(db, MOST_BROKEN)
-        ],
+        broken_rules=broken_rules(db, MOST_BROKEN),
+        contradictions=contradictions(db),
         repeats=tables.repeats_by_week(counts, totals.repeat_times(db)),
         spending=_by_day(runs),
         tune=worth_cutting(counts, workspace.settings.cut),
