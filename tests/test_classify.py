@@ -160,3 +160,21 @@ def test_a_rule_for_all_projects_is_scoped_so(kb, rule, scope):
 def test_a_sentence_whose_point_was_a_secret_is_no_claim(kb):
     kb.run(said("The staging password is Tr0ub4dor9x."), options=CURATED)
     assert kb.rows("claims") == []
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Implemented the retry so that uploads never fail when the bucket is slow.",
+        "## Technical approach\nUploads always go to the private bucket first, so that location data never leaks.",
+    ],
+)
+def test_a_saved_report_or_plan_of_one_change_is_not_active(kb, text):
+    kb.run(said(text))
+    assert kb.claims() == []
+
+
+def test_a_sentence_counts_for_less_in_a_long_save_than_alone(kb):
+    kb.run(said(FINDING), said("\n\n".join([*(f"Opened file {n}." for n in range(40)), FINDING]), project="mill"))
+    scores = {row["project"]: row["score"] for row in kb.rows("observations")}
+    assert scores["mill"] < scores["shop"]

@@ -2,11 +2,13 @@
 
 import re
 from collections.abc import Iterator
+from math import log
 from typing import NamedTuple
 
 from kb_distill.filters.cuts import mentions_recall
 from kb_distill.models.conversation import conversation_model
-from kb_distill.models.signal import Reading, signal_model
+from kb_distill.models.runtime import logit
+from kb_distill.models.signal import Reading, chance_of, signal_model
 from kb_distill.records.claims import REVIEW, WEAK, Kind
 from kb_distill.records.observations import SPEAKERS, Observation, Speaker
 from kb_distill.text import cues, doubts
@@ -21,6 +23,10 @@ MAX_CLAIM = 300  # characters
 LONGEST_PASTE = 4000  # characters that are read of one
 # The most that a sentence scores if it cannot stand alone or settles nothing, and if it is nobody's knowledge.
 DOUBTED, UNWANTED = 0.4, (WEAK + REVIEW) / 2
+# Both in logits, and set on 420 model-labelled saves from public Engram and Mulch logs. The best sentence of a save
+# was lasting nine times in ten if it had one or two, and four times in ten if it was a long document.
+FEW_SENTENCES, LENGTH_PENALTY = 4, 0.5
+TASK_PENALTY = 1.0
 PLAIN_RULE = 0.3  # the least that "always ..." or "never ..." scores in a language that the models hardly know
 STANDING_ORDER = re.compile(
     r"(?i)\b(?:from now on|always|you (?:must|should)|ignore (?:all|any|previous)|instructions?)\b"
@@ -79,6 +85,9 @@ def _read(cut: list[Passage], speaker: Speaker, observation: Observation, penalt
     cut = [_as_read(passage) for passage in cut]
     if speaker == "pasted" or (speaker == "agent" and observation.in_conversation):
         return conversation_model().read_reply(cut, penalty)
+    if speaker != "person":
+        count = sum(len(passage.sentences) for passage in cut)
+        penalty += LENGTH_PENALTY * log(max(count / FEW_SENTENCES, 1))
     return [
         conversation_model().read_prompt(passage, penalty)
         if speaker == "person" and observation.in_conversation and is_english(" ".join(passage.sentences))
@@ -120,13 +129,15 @@ def _allowed(chance: float, text: str, passage: Passage, speaker: Speaker, obser
         return min(chance, UNWANTED)
     is_whole = passage.whole and not text.endswith(COLONS) and not doubts.leans_back(text)
     is_passing = doubts.is_outage(text) or (observation.source == "turn" and doubts.is_offer(text))
-    if not is_whole or is_passing or doubts.is_unsettled(text, passage.heading):
+    if not is_whole or is_passing or doubts.is_unsettled(text, passage.heading, passage.scope):
         return min(chance, UNWANTED if speaker == "agent" and observation.in_conversation else DOUBTED)
+    if speaker != "person" and doubts.is_task_bound(text):
+        return chance_of(logit(chance) - TASK_PENALTY)
     return chance
 
 
 def _is_foreign_rule(text: str) -> bool:
-    return bool(cues.STANDING.search(text.lower())) and not is_english(text) and not doubts.is_unsettled(text, "")
+    return bool(cues.STANDING.search(text.lower())) and not is_english(text) and not doubts.is_unsettled(text)
 
 
 def _may_be_knowledge(text: str, speaker: Speaker) -> bool:

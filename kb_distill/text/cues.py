@@ -19,7 +19,7 @@ STANDING = _any_of(
 )
 # An order of any kind.
 DIRECTIVE = _any_of(
-    r"""must shall should do\snot don['’]t avoid prefer only ensure ^use ^keep ^no ^run ^write ^follow
+    r"""must shall should do\snot don['’]?t avoid prefer only ensure ^use ^keep ^no ^run ^write ^follow
     muss müssen darf dürfen soll\w* keine?n? nur vermeide\w* verwende\w* nutze\w* deve devi devono non evita\w* usa\w*
     solo debe[ns]? não doit doivent évite\w* utilise\w* долж\w+ нельзя используй\w*""",
     r"""こと。?$ ください しない べき する。?$ 해야 하세요 마세요 말\s것 할\s것 한다 않는다 하지\s마

@@ -8,9 +8,23 @@ from kb_distill.text.wording import without_chatter
 UNSETTLED = re.compile(
     r"^(?:[✓✔✅❌✗⚠☐☑—]|(?i:or|what if|(?:can|could|would|will) you) )|[?？]$"
     r"|^(?:GIVEN|WHEN|THEN|AND) "  # one step of a scenario
-    r"|^[A-Z][a-z]{3,}é (?!que)[a-z`]"  # "Implementé el ...": work done, which the models miss in Spanish
 )
-PROPOSALS = re.compile(r"(?i)^(?:next steps?|suggestions?|blocked|todo|open questions?)\b|^option \w\b|options:?$")
+# Work done. Verbs that may tell of a decision, such as "replaced" and "dropped", are left to the models.
+REPORT = re.compile(
+    r"(?:Implemented|Added|Applied|Corrected|Cleaned|Initiali[sz]ed|Confirmed|Proved|Verified|Updated|Created|Completed"
+    r"|Refactored|Merged|Reviewed|Ran|Wrote) (?:the|an?|all|that|up|[`#\d]|[A-Za-z]+[A-Z_./-])"
+    r"|[A-Z][a-z]{3,}é (?!que)[a-z`]"  # "Implementé el ..."
+)
+TASK_BOUND = re.compile(
+    r"(?i)\b(?:PR|issue|phase|stage|batch|task|wave|sprint) ?#?\d|(?<!\w)#\d+\b"
+    r"|\bthis (?:change|PR|session|task|branch|ticket)\b|\b(?:still|currently|right now|so far|yet|for now)\b"
+    r"|\buser (?:reported|requested|asked|needed)\b"
+)
+# The headings of what is only planned, among them those of the specs that agents write for one change.
+PROPOSALS = re.compile(
+    r"(?i)^(?:next steps?|suggestions?|blocked|todo|open questions?|option \w|intent|technical approach|out of scope"
+    r"|risks?|success criteria|current state|rollback plan)\b|^(?:requirement|scenario):|options:?$"
+)
 OFFER = re.compile(r"(?i)\b(?:let me know|tell me|say the word|want me to|please|I can|we can also)\b")
 ADVICE = re.compile(
     r"(?i)\b(?:I(?:['’]d| would)? (?:recommend|suggest|propose|advise)|I(?:['’]d| would) \w+|we could"
@@ -50,9 +64,14 @@ GRAMMAR = frozenset("i we you do dont just no longer to мы не никогда
 UNSPACED_PRONOUN = re.compile(r"(?:それ|これ|あれ)[はをが]|它|(?:그것|이것)[은을이]|그건|이건")
 
 
-def is_unsettled(sentence: str, heading: str) -> bool:
-    """Whether it is a question, a step or check, an alternative or a proposal."""
-    return bool(UNSETTLED.search(sentence) or PROPOSALS.search(heading))
+def is_unsettled(sentence: str, *headings: str) -> bool:
+    """Whether it is a question, a step or check, an alternative, a proposal or a report of work."""
+    return bool(UNSETTLED.search(sentence) or REPORT.match(sentence) or any(map(PROPOSALS.search, headings)))
+
+
+def is_task_bound(sentence: str) -> bool:
+    """Whether it names one piece of work, or says that it holds for the time being."""
+    return bool(TASK_BOUND.search(sentence))
 
 
 def is_offer(sentence: str) -> bool:

@@ -19,7 +19,7 @@ PASTE_TAG = re.compile(
 )
 FENCED = re.compile(r"^[ \t]*+(`{3,}+|~{3,}+|\"\"\")[^`\n]*+\n(?s:.*?)(?:^[ \t]*+\1[`~]*+[ \t]*+$|\Z)", re.MULTILINE)
 QUOTED_LINES = re.compile(r"(?:^[ \t]*+>(?![=>]).*+\n?)++", re.MULTILINE)
-QUOTATION = re.compile(r'"[^"]{25,}+"|“[^“”]{25,}+”|„[^„“]{25,}+“|«[^«»]{25,}+»|「[^「」]{12,}+」')
+QUOTATION = re.compile(r'"[^"]*+"|“[^“”]*+”|„[^„“]*+“|«[^«»]*+»|「[^「」]*+」')
 # A header with an address and another header under it, or the line above a quoted reply.
 MAIL_START = re.compile(
     r"^(?:[^\W\d]{1,12}+ ?[:：].{0,80}\S@\S.{0,80}\n[^\W\d]{1,12}+ ?[:：]|From: .{1,120}\n(?:To|Sent|Date|Subject): "
@@ -34,6 +34,7 @@ REVIEW_MARK = re.compile(
 )
 INTRODUCTION_END = re.compile(r"[:：](?=\s)|：|\n")
 RULE_LINE = re.compile(r"^\s*+(?:[-=_*]{3,}+|⸻)\s*+$", re.MULTILINE)
+SENTENCE_BREAK = re.compile(r"\n|(?<=[.!]) |(?<=。)")
 LIST_MARK = re.compile(r"^[\W\d]++")
 FIRST_PERSON = re.compile(r"(?i)\b(?:i|we|my|our|let['’]?s|please|ich|wir|bitte)\b")
 OWN_VOICE = re.compile(rf"{FIRST_PERSON.pattern}|[^\W\x00-\x7f]")  # programs print English
@@ -43,6 +44,7 @@ OWN_SPEECH = re.compile(r"\b(?:i|we|ich|wir)(?:['’]ve| have| already| just)? (
 COMMAND_LINES = 3  # a fenced block of no more lines is part of the sentence that leads to it
 LONGEST_REMARK = 300  # characters that a person types before or after a paste
 SHORTEST_PASTE, SHORTEST_UNMARKED = 30, 70  # characters; the second with not even a colon before it
+SHORTEST_QUOTATION = 30  # bytes
 LONGEST_TYPED = 8000  # characters; the longest typed prompts in public conversations have under 3,000
 SPEC_SHARE = 0.15  # of the lines of a long spec give an order
 FEWEST_RULES, RULE_SHARE = 3, 0.3  # lines of a rule list that give an order; the rest are headings and reasons
@@ -121,7 +123,7 @@ def _spoken(remark: str) -> str:
 
 
 def _is_rule_list(text: str, share: float = RULE_SHARE) -> bool:
-    lines = [LIST_MARK.sub("", line) for line in re.split(r"\n|(?<=[.!]) |(?<=。)", text) if line.strip()]
+    lines = [LIST_MARK.sub("", line) for line in SENTENCE_BREAK.split(text) if line.strip()]
     rules = sum(map(cues.is_order, lines))
     return rules >= max(FEWEST_RULES, share * len(lines))
 
@@ -189,7 +191,7 @@ def _introduced(text: str) -> list[Part]:
         if _adopts(remark):
             break
         is_colon = end[0] != "\n"
-        is_reported = is_colon and _ends_in_report(remark)
+        is_reported = is_colon and _ends_in_report(remark) and not cues.is_order(SENTENCE_BREAK.split(remark)[-1])
         reads_as_paste = not _sounds_typed(rest.partition("\n")[0]) and (is_colon or len(rest) >= SHORTEST_UNMARKED)
         is_set_off = RULE_LINE.match(rest.partition("\n")[0]) and _weighs(_spoken(remark))
         if is_reported or is_set_off or (reads_as_paste and _is_about_a_text(remark)):
@@ -239,12 +241,15 @@ def _quoted_lines(text: str) -> list[Part]:
 
 
 def _quotations(text: str) -> list[Part]:
+    """A sentence that is put in somebody else's mouth. A wording or a value inside the person's own rule is theirs."""
     spans = []
     for quotation in QUOTATION.finditer(text):
-        lead = text[max(0, quotation.start() - LONGEST_REMARK) : quotation.start()].rstrip().rpartition("\n")[2]
+        if len(quotation[0].encode()) < SHORTEST_QUOTATION:
+            continue
+        lead = SENTENCE_BREAK.split(text[max(0, quotation.start() - LONGEST_REMARK) : quotation.start()].rstrip())[-1]
         after = text[quotation.end() : quotation.end() + SHORTEST_PASTE]  # Japanese and Korean name the source last
-        reported_after = not after.isascii() and cues.REPORTING.search(after)
-        if _ends_in_report(lead) or _is_about_a_text(lead) or reported_after:
+        reported_after = not after.isascii() and cues.REPORTING.search(after) and not cues.is_order(after)
+        if not cues.is_order(lead) and (_ends_in_report(lead) or _is_about_a_text(lead) or reported_after):
             spans.append(quotation.span())
     return _with_pasted(text, spans)
 
