@@ -42,7 +42,8 @@ class Repeats(Struct):
 
     def count(self, identity: int, ts: float | None) -> int:
         if ts is not None and ts != self.ts:
-            self.ts, self.at_ts = ts, Counter()
+            self.ts = ts
+            self.at_ts = Counter()
         seen = self.timeless if ts is None else self.at_ts
         seen[identity] += 1
         return seen[identity]
@@ -91,13 +92,13 @@ def held_in(chunk: Chunk) -> dict[str, list[int]]:
     return held
 
 
-def _identity(o: Observation, repeats: Repeats) -> int:
+def _identity(said: Observation, repeats: Repeats) -> int:
     # A resumed session copies its lines under a new session id: an id and a time are proof enough of sameness.
-    origin = () if o.ref and o.ts else (o.session, o.project)
-    identity = digest(o.source, o.ref, o.ts, o.tool, o.command, o.topic, o.content, *origin)
-    if o.ref:
+    origin = () if said.ref and said.ts else (said.session, said.project)
+    identity = digest(said.source, said.ref, said.ts, said.tool, said.command, said.topic, said.content, *origin)
+    if said.ref:
         return identity
-    nth = repeats.count(identity, o.ts)
+    nth = repeats.count(identity, said.ts)
     return identity if nth == 1 else digest(identity, nth)
 
 

@@ -31,7 +31,8 @@ def capture_payloads(payloads: str, settings: Settings) -> None:
         for observation in passing(_read(fold(value)), filters):
             append(observation, settings)
     if damage:
-        raise KbError("line {} is {}.".format(*damage))
+        line, cause = damage
+        raise KbError(f"line {line} is {cause}.")
 
 
 def _read(record: Record) -> list[Observation]:

@@ -14,7 +14,8 @@ from kb_distill.settings import Settings
 
 def passing_lines(lines: Iterable[bytes], settings: Settings, complain: Callable[[str], None]) -> Iterator[bytes]:
     """Each line that passes, byte for byte unless it had something to redact."""
-    filters, state = Filters(settings), State()
+    filters = Filters(settings)
+    state = State()
     for number, line in enumerate(lines, 1):
         if not line.strip(BLANK):
             continue

@@ -50,7 +50,9 @@ class Filters:
         return self._users_reason(observation)
 
     def _users_reason(self, observation: Observation) -> str | None:
-        tool, command, cut = observation.tool, observation.command, self.cut
+        tool = observation.tool
+        command = observation.command
+        cut = self.cut
         matches = (
             (tool and any(fnmatchcase(tool, pattern) for pattern in cut.tools))
             or (command and cut.commands and not working_commands(command, cut.commands))
@@ -63,7 +65,8 @@ class Filters:
             return None  # saves are filed under one topic on purpose
         if not (topic := (observation.topic or "").strip().lower()):
             return None
-        session, key = observation.session or "", crc32(topic.encode())
+        session = observation.session or ""
+        key = crc32(topic.encode())
         topics = self.recent[session] = self.recent.pop(session, [])
         if key in topics:
             return "repeated_topic"
@@ -135,7 +138,8 @@ def _tool_reason(tool: str) -> str | None:
         return rules.NAMED_TOOLS[tool]
     if re.search(rules.MEMORY_TOOLS, tool):
         return "meta"
-    words, writes = tool_words(tool), rules.WRITE_VERBS + rules.MORE_WRITE_VERBS
+    words = tool_words(tool)
+    writes = rules.WRITE_VERBS + rules.MORE_WRITE_VERBS
     verb = next((word for word in words if word in writes or word in rules.READ_VERBS), None)
     if verb not in writes:
         return "not_a_write"

@@ -129,7 +129,8 @@ class Intake:
                 break
         if unknown and not trouble:
             trouble = _unknown_shape(log, unknown, keys)
-        if not (trouble and log.walked and not kept.is_log and os.access(log.path, os.R_OK)):
+        is_stray_file = trouble and log.walked and not kept.is_log and os.access(log.path, os.R_OK)
+        if not is_stray_file:
             self._report(log, bad_lines, trouble)
             return
         if not kept.mentioned:

@@ -102,7 +102,8 @@ def hand_over(db: Ledger, successors: dict[int, Judged | None]) -> list[str]:
     fixes.delete(db, ids)
     evidence = statements.of_observations(db, ids)
     statements.delete(db, evidence)
-    kept, lost = [], []
+    kept = []
+    lost = []
     for statement in evidence:
         successor = successors[statement.observation]
         if not statement.claim:

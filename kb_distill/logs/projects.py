@@ -16,7 +16,9 @@ HOLDS_PROJECTS = re.compile(
     r"(?i)code|src|dev\w*|work|workspaces?|pro[jy]e[ck]t\w*|repos?|git\w*|source|sites|apps|clients|documents|desktop|tmp"
 )
 MAX_NAME = 120
-REMOTE, COMMIT, NAME = "remote:", "commit:", "name:"
+REMOTE = "remote:"
+COMMIT = "commit:"
+NAME = "name:"
 UNPLACED = " (by name)"
 
 
@@ -70,7 +72,8 @@ class Projects:
     def join_by_name(self) -> None:
         """Joins each project that logs gave by name alone to the folder so called, if there is exactly one."""
         for key in [key for key in self.by_key if key.startswith(NAME)]:
-            named, called = self.by_key[key], self.called(key.removeprefix(NAME))
+            named = self.by_key[key]
+            called = self.called(key.removeprefix(NAME))
             if len(called) == 1 and not self.is_placed(named):
                 self.unite(named, called.pop())
 
@@ -86,7 +89,8 @@ class Projects:
     def _for_name(self, given: str) -> str | None:
         if not (bare := one_line(given)[:MAX_NAME]):
             return None
-        name, called = self.find(NAME + bare), self.called(bare)
+        name = self.find(NAME + bare)
+        called = self.called(bare)
         if bare.casefold() in self.renames:
             name = self.renames[bare.casefold()]
         elif len(called) == 1 and not name and called <= self.met_before:
@@ -103,7 +107,8 @@ class Projects:
             return None
         if place.repository:
             return self._for_repository(place)
-        by_remote, by_path = self.find(logged_remote), self.find(place.root)
+        by_remote = self.find(logged_remote)
+        by_path = self.find(place.root)
         if worktree := WORKTREE_IN_HOME.search(place.root):  # it is gone, but is called after its repository
             return by_remote or self._for_name(worktree[1])
         if by_path and not (logged_remote and self._has(by_path, REMOTE)):
@@ -121,7 +126,8 @@ class Projects:
     def _for_repository(self, place: Place) -> str:
         assert place.repository
         remote = place.repository.remote()
-        by_path, name = self.find(place.root), self.find(remote)
+        by_path = self.find(place.root)
+        name = self.find(remote)
         if not (name and name == by_path and self._has(name, COMMIT)):
             commit = place.repository.first_commit()
             name = self._recognised(by_path, remote, commit) or self._new_name(place.root)
@@ -179,7 +185,8 @@ def final_names(renames: Mapping[str, str]) -> dict[str, str]:
     following = {key.casefold(): one_line(new)[:MAX_NAME] for key, new in renames.items()}
     final = {}
     for key in renames:
-        name, passed = following[key.casefold()], {key.casefold()}
+        name = following[key.casefold()]
+        passed = {key.casefold()}
         while following.get(name.casefold(), name) != name:
             if name.casefold() in passed:
                 raise UsageError(f"[projects] renames {key!r} in a circle.")

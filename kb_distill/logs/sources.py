@@ -51,11 +51,13 @@ def find_logs(named: Sequence[str], settings: Settings, cleanup: ExitStack) -> S
             found.problems.append(f"The configured source {path} does not exist.")
     if settings.capture_log.exists():
         found.logs.append(log_at(settings.capture_log.resolve()))
-    # A history repeats the transcripts' prompts with less about them, so it goes last.
-    found.logs[:] = sorted(
-        {log.path: log for log in found.logs}.values(), key=lambda log: "history" in Path(log.name).name
-    )
-    return found
+    each_once = {log.path: log for log in found.logs}.values()
+    return Sources(sorted(each_once, key=_is_history), found.problems)
+
+
+def _is_history(log: Log) -> bool:
+    """A history repeats the transcripts' prompts with less about them, so it goes last."""
+    return "history" in Path(log.name).name
 
 
 def _matches(pattern: Path) -> list[str]:

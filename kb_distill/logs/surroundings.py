@@ -109,7 +109,8 @@ def _of_antigravity(log: Path, found: list[Observation]) -> Surroundings:
     conversation = _holder(log, ".system_generated")
     if not conversation:
         return Surroundings(session=_opening_of(found))
-    session, home = conversation.name, conversation.parent.parent
+    session = conversation.name
+    home = conversation.parent.parent
     is_subagent = session in _antigravity_subagents(conversation.parent, conversation.parent.stat().st_mtime_ns)
     return Surroundings(name(session), _antigravity_workspace(home, session), is_subagent)
 

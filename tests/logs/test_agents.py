@@ -100,6 +100,23 @@ def test_an_agent_that_was_shown_the_brief_may_echo_it(name, shown, reply):
     assert (echo.content, echo.primed) == (CENTS, True)
 
 
+@pytest.mark.parametrize(
+    ("name", "message"),
+    [
+        ("copilot", event("user.message", content=[{"words": CENTS}])),
+        ("copilot", event("user.utterance", content=CENTS)),
+        ("cursor", row("user", {"type": "input_text", "text": CENTS})),
+        ("antigravity", {"step_index": 9, "source": "USER_EXPLICIT", "type": "USER_INPUT", "content": CENTS}),
+        ("gemini", chat("x", "person", CENTS)),
+        ("pi", entry("x", "e10", "user", {"words": CENTS})),
+    ],
+)
+def test_a_message_in_a_new_form_does_not_pass_in_silence(name, message):
+    chunk = read_chunk(write(Path("longer.jsonl"), *records(name), message), Cursor(), {})
+    assert chunk.unknown + len(chunk.new_kinds) == 1
+    assert CENTS not in [found.content for found in chunk.observations]
+
+
 def test_copilot_hears_the_person_in_answers_and_refusals_and_nobody_else():
     refusal = {"message": "The user rejected this tool call. User feedback: Never push to main."}
     found = then(

@@ -34,7 +34,8 @@ def failure(call: Observation, output: str, exit_code: int | None = None) -> lis
     if not call.command:
         return []
     if stated := re.match(EXIT_LINE, output):
-        exit_code, output = int(stated[1]), output[stated.end() :]
+        exit_code = int(stated[1])
+        output = output[stated.end() :]
     if exit_code in STOPPED or re.match(NEVER_RAN, output):
         return []
     lines = [line for raw in re.sub(COLOUR, "", output[:SEARCHED]).splitlines() if (line := raw.strip())]
@@ -64,7 +65,12 @@ def _commands(line: str) -> list[tuple[str, ...]]:
 
 
 def _only_asks(line: str) -> bool:
-    return any(words[0] in ASKING or words[:2] in (("git", "grep"), ("git", "diff")) for words in _commands(line)[-1:])
+    """The last command gives a line its exit code."""
+    commands = _commands(line)
+    if not commands:
+        return False
+    last = commands[-1]
+    return last[0] in ASKING or last[:2] in (("git", "grep"), ("git", "diff"))
 
 
 def pair_with_fixes(observations: list[Observation]) -> None:
@@ -85,15 +91,20 @@ def pair_with_fixes(observations: list[Observation]) -> None:
 
 def _is_like(failed: str, later: str) -> bool:
     """The same program, also under a runner such as `uv run`, with more, fewer or mostly the same arguments."""
-    for program, *arguments in _commands(failed)[:1]:
-        for words in _commands(later):
-            if arguments and arguments == list(words[-len(arguments) :]) and _is_stand_in(program, words[0]):
-                return True
-            if program in words:
-                ours, theirs = _terms(arguments), _terms(words[words.index(program) + 1 :])
-                if ours <= theirs or ours >= theirs or 2 * len(ours & theirs) >= ALIKE * (len(ours) + len(theirs)):
-                    return True
-    return False
+    commands = _commands(failed)
+    return bool(commands) and any(_is_like_command(commands[0], words) for words in _commands(later))
+
+
+def _is_like_command(failed: tuple[str, ...], later: tuple[str, ...]) -> bool:
+    program = failed[0]
+    arguments = failed[1:]
+    if arguments and arguments == later[-len(arguments) :] and _is_stand_in(program, later[0]):
+        return True
+    if program not in later:
+        return False
+    ours = _terms(arguments)
+    theirs = _terms(later[later.index(program) + 1 :])
+    return ours <= theirs or ours >= theirs or 2 * len(ours & theirs) >= ALIKE * (len(ours) + len(theirs))
 
 
 def _is_stand_in(program: str, other: str) -> bool:

@@ -142,8 +142,9 @@ class Conversation(Struct):
     def rewind(self, turns: int) -> None:
         """Takes back the last turns. A log whose lines name their parents uses `branches` instead."""
         if turns > 0 and self.turn_starts:
-            self.withdraw_from(self.turn_starts[-turns:][0])
-            del self.turn_starts[-turns:]
+            kept = max(len(self.turn_starts) - turns, 0)
+            self.withdraw_from(self.turn_starts[kept])
+            del self.turn_starts[kept:]
 
     def withdraw_from(self, place: int) -> None:
         """Takes back all from this place in `said` on."""
@@ -154,7 +155,7 @@ class Conversation(Struct):
         """Settles what the end of the log tells, and returns the late observations."""
         for observation in self.branches.abandoned():
             observation.withdrawn = True
-        for observation in self.said if self.remotes else ():
+        for observation in self.said:
             observation.remote = observation.remote or self.remotes.get(observation.project)
         prompts = Counter(said.session for said in self.said if said.source == "prompt" and not said.injected)
         for observation in self.maybe_scripted:

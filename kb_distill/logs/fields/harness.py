@@ -31,7 +31,8 @@ JOB_OPENINGS = (
     r"You are (?:a )?Claude-Mem|Hello memory agent|PROGRESS SUMMARY CHECKPOINT|--- MODE SWITCH: PROGRESS SUMMARY"
     r"|\[cron:|\[AUTOMATION\s|\[SCHEDULED TASK|Automation: .*\nAutomation ID:|Read HEARTBEAT\.md if it exists"
 )
-IDE_CONTEXT, IDE_REQUEST = ("# Context from my IDE setup", "# Files mentioned by the user"), "## My request for Codex:"
+IDE_CONTEXT = ("# Context from my IDE setup", "# Files mentioned by the user")
+IDE_REQUEST = "## My request for Codex:"
 
 # Compiled on first use: most prompts hold no tag, and a hook should not wait.
 HARNESS_SPAN = rf"<({SPAN_TAGS})(?:\s[^<>]*)?>"
@@ -68,7 +69,8 @@ def _stripped(text: str, span: str) -> str:
 
 def _without_spans(text: str, span: str) -> str:
     """A tag that is never closed is only a mention, and stays."""
-    kept, position = [], 0
+    kept = []
+    position = 0
     unclosed = set()  # searching again for each of many open tags would take quadratic time
     for opening in re.finditer(span, text):
         closing = f"</{opening[1]}>"

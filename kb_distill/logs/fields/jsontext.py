@@ -8,7 +8,8 @@ import msgspec
 
 PADDING = "\ufeff \t\r\n\0"  # a crash leaves NULs where the file had grown but was not yet written
 BLANK = PADDING.encode()
-INVALID, TOO_DEEP = "not valid JSON", "nested too deeply"
+INVALID = "not valid JSON"
+TOO_DEEP = "nested too deeply"
 _decode = msgspec.json.Decoder().decode
 
 

@@ -32,8 +32,13 @@ def _writes_a_file(redirect: bytes) -> bool:
     return b">" in redirect and b">&" not in redirect and not redirect.endswith(b"/dev/null")
 
 
+def _comes_before_program(word: str) -> bool:
+    """A wrapper, or its option, number or assignment, as in `timeout -k 5 60 env CI=1 make`."""
+    return not word or word in WRAPPERS or word[0] in "-0123456789" or "=" in word
+
+
 def _unwrapped(words: list[str]) -> tuple[str, ...]:
-    while len(words) > 1 and (words[0] in WRAPPERS or words[0][:1] in "-0123456789" or "=" in words[0]):
+    while len(words) > 1 and _comes_before_program(words[0]):
         del words[0]
     if words:
         words[0] = words[0].rpartition("/")[2]

@@ -32,7 +32,8 @@ def read_document(stream: BinaryIO, fields: Mapping[str, str]) -> Chunk | None:
     if not is_indented and (damage or (following and len(values) > 1)):
         return None  # JSON Lines after all, with a first line that is torn or overlong
     if damage and not values:
-        raise NotReadableError("line {} is {}".format(*damage))
+        line, cause = damage
+        raise NotReadableError(f"line {line} is {cause}")
     # Hooks that rewrite one array at the same moment leave the end of the longer version after the shorter.
     chunk = Chunk(bad_lines=[damage] if damage else [])
     state = State()

@@ -43,10 +43,12 @@ def read_lines(stream: BinaryIO, opening: bytes, cursor: Cursor, fields: Mapping
     cause: str | None
     stream.seek(start)
     while not chunk.more and (line := stream.readline(limits.LINE)):
-        size, number = len(line), cursor.line + 1
+        size = len(line)
+        number = cursor.line + 1
         if size == limits.LINE and not line.endswith(b"\n"):
             line, size = _skip_rest(stream, line)
-            value, cause = None, f"longer than {limits.LINE // limits.MB} MB"
+            value = None
+            cause = f"longer than {limits.LINE // limits.MB} MB"
         else:
             value, cause = _parse(line, state)
             if cause and not line.endswith(b"\n") and (is_log or line.lstrip(BLANK).startswith(OPENERS)):
@@ -64,10 +66,12 @@ def read_lines(stream: BinaryIO, opening: bytes, cursor: Cursor, fields: Mapping
                 break
         chunk.more = is_log and _is_full(chunk, cursor.offset - start, least)
     if chunk.bad_lines and not is_log:
-        raise NotReadableError("it holds no JSON record (line {} is {})".format(*chunk.bad_lines[0]))
+        number, cause = chunk.bad_lines[0]
+        raise NotReadableError(f"it holds no JSON record (line {number} is {cause})")
     chunk.close(state)
     if last is not None:
-        cursor.check, cursor.last_size = _check(opening, cursor.offset, last), len(last)
+        cursor.check = _check(opening, cursor.offset, last)
+        cursor.last_size = len(last)
     if state.conversation or any(found.ref is None and found.ts is None for found in chunk.observations):
         cursor.from_top = True
     cursor.midway = chunk.more
@@ -98,5 +102,6 @@ def _skip_rest(stream: BinaryIO, piece: bytes) -> tuple[bytes, int]:
     """The last piece of an overlong line, and the line's size."""
     size = len(piece)
     while not piece.endswith(b"\n") and (following := stream.readline(limits.MB)):
-        piece, size = following, size + len(following)
+        piece = following
+        size = size + len(following)
     return piece, size

@@ -30,7 +30,8 @@ def matches(record: Record) -> bool:
 
 
 def read(record: Record, state: State) -> list[Observation] | None:
-    topic, summary = text(record["topic"]), text(record["summary"])
+    topic = text(record["topic"])
+    summary = text(record["summary"])
     return homemade.read(record | {"content": summary or topic} | _recovered(topic, summary), "amp-mem")
 
 

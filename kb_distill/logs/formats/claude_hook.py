@@ -42,7 +42,8 @@ def _call(record: Record) -> list[Observation]:
 
 
 def _finished(record: Record) -> list[Observation]:
-    tool, response = record.get("toolname"), fold(record.get("toolresponse"))
+    tool = record.get("toolname")
+    response = fold(record.get("toolresponse"))
     calls = _call(record)
     for call in calls:
         call.worked = not flag(response.get("interrupted"))

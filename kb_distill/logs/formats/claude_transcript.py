@@ -37,7 +37,8 @@ def matches(record: Record) -> bool:
 
 
 def read(record: Record, state: State) -> list[Observation] | None:
-    kind, line = record.get("type"), line_of(record)
+    kind = record.get("type")
+    line = line_of(record)
     if kind in ("user", "assistant"):
         return read_line(line, state)
     talk = state.conversation_in(FORMAT)
@@ -156,7 +157,8 @@ def _attachment(attachment: Record, talk: Conversation) -> list[Observation]:
 def _queue_operation(record: Record, talk: Conversation) -> None:
     """Some versions record a prompt that reaches the agent in mid-turn only as it enters and leaves the queue."""
     queue = talk.memory.setdefault("queue", [])
-    operation, words = record.get("operation"), prose(record.get("content"))
+    operation = record.get("operation")
+    words = prose(record.get("content"))
     if operation == "enqueue":
         queue.append((words, record.get("timestamp")))
     elif operation == "popAll":  # taken back into the prompt box
@@ -165,7 +167,8 @@ def _queue_operation(record: Record, talk: Conversation) -> None:
         place = next((place for place, (queued, _) in enumerate(queue) if queued == words), 0)
         words, typed_at = queue.pop(place)
         if operation == "remove" and not words.startswith("{"):  # that is a task's notice
-            talk.ts, talk.ref = typed_at, None
+            talk.ts = typed_at
+            talk.ref = None
             talk.late += talk.add([said for said in prompt(words) if not said.injected])
 
 
@@ -181,8 +184,8 @@ def _result(result: Block, details: Details, talk: Conversation) -> list[Observa
     output = _words(result.content) if isinstance(result.content, list) else result.content or ""
     call = talk.calls.get(result.tool_use_id or "")
     if result.is_error and output.startswith(REJECTIONS):
-        said = re.split(r"[Tt]he user said:", output, maxsplit=1)[1:]
-        return talk.add(prompt(text("".join(said).partition("\n\nNote: The user's next message")[0])))
+        said = re.search(r"(?s)[Tt]he user said:(.*)", output)
+        return talk.add(prompt(text(said[1].partition("\n\nNote: The user's next message")[0]))) if said else []
     if call is None or call.tool == "AskUserQuestion":
         return talk.add(_answers(output, details))
     if call.tool == "ExitPlanMode" and not result.is_error:

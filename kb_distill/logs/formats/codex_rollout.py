@@ -73,7 +73,8 @@ def _unread(item: Record) -> list[Observation] | None:
 
 
 def _open_session(meta: Record, talk: Conversation) -> None:
-    session, parent = name(meta.get("id")), name(meta.get("forkedfromid"))
+    session = name(meta.get("id"))
+    parent = name(meta.get("forkedfromid"))
     parents = (parent,) if parent else ()
     if session in talk.forked_from:  # a fork opens with a copy of its parent's log
         talk.forked_from += parents

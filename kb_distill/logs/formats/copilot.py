@@ -29,7 +29,8 @@ def read(record: Record, state: State) -> list[Observation] | None:
     if type(record.get("data")) is not dict:
         return None
     talk = state.conversation_in(FORMAT)
-    kind, data = record.get("type"), fold(record["data"])
+    kind = record.get("type")
+    data = fold(record["data"])
     is_replayed = flag(record.get("checkpoint"))  # a long session goes on in a new file, which opens with a replay
     if record.get("agentid") or data.get("parenttoolcallid"):  # a subagent's events lie among its parent's
         return []
@@ -47,7 +48,8 @@ def _locate(data: Record, talk: Conversation) -> None:
     context = fold(data.get("context")) or data
     talk.session = name(data.get("sessionid")) or talk.session
     if cwd := name(context.get("cwd")):
-        host, repository = text(context.get("repositoryhost")), text(context.get("repository"))
+        host = text(context.get("repositoryhost"))
+        repository = text(context.get("repository"))
         talk.project = name(context.get("gitroot")) or cwd
         talk.remote = remote_mark(f"https://{host}/{repository}") if host and repository else None
 
@@ -74,7 +76,8 @@ def _event(kind: object, data: Record, talk: Conversation) -> list[Observation] 
 
 
 def _user(data: Record, talk: Conversation) -> list[Observation]:
-    words, source = text(data["content"]), text(data.get("source"))
+    words = text(data["content"])
+    source = text(data.get("source"))
     talk.shown(text(data.get("transformedcontent")))
     is_relayed = source not in ("", "user") or words == talk.memory.get("delegated")
     if not (is_relayed or flag(data.get("isautopilotcontinuation")) or re.match(FROM_THE_EDITOR, words)):
@@ -92,7 +95,8 @@ def _assistant(data: Record, talk: Conversation) -> list[Observation]:
 
 
 def _call(data: Record, talk: Conversation) -> list[Observation]:
-    tool, arguments = data.get("toolname"), fold(embedded(data.get("arguments")))
+    tool = data.get("toolname")
+    arguments = fold(embedded(data.get("arguments")))
     if tool == "ask_user":
         talk.memory["question"] = text(arguments.get("question") or arguments.get("message"))
     elif delegated := text(arguments.get("prompt")):  # VS Code has no mark for a subagent's prompt

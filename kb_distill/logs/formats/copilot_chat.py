@@ -1,17 +1,20 @@
 """VS Code's own record of a Copilot chat: one object, or a first version of it and then a patch a line."""
 
 import re
-from contextlib import suppress
 from typing import Any
 
 from kb_distill.logs.conversation.turns import Conversation
 from kb_distill.logs.fields.state import State
-from kb_distill.logs.fields.values import Record, first, flag, fold, fold_key, name, objects, text
+from kb_distill.logs.fields.values import Record, first, flag, fold, fold_key, name, number, objects, text
 from kb_distill.logs.formats.copilot import FROM_THE_EDITOR
 from kb_distill.records.observations import Observation
 
 FORMAT = "copilot-chat"
-WHOLE, SET, PUSH, DELETE = 0, 1, 2, 3  # the kinds of line
+# The kinds of line.
+WHOLE = 0
+SET = 1
+PUSH = 2
+DELETE = 3
 UNFINISHED = (0, 2, 3, 4)  # the states of a response: pending, cancelled, failed, waiting for the person
 
 
@@ -21,7 +24,7 @@ def matches(record: Record) -> bool:
 
 
 def _chat_in(record: Record) -> Record:
-    return fold(record.get("v")) if record.get("kind") == WHOLE else record
+    return fold(record.get("v")) if number(record.get("kind")) == WHOLE else record
 
 
 def read(record: Record, state: State) -> list[Observation] | None:
@@ -33,15 +36,19 @@ def read(record: Record, state: State) -> list[Observation] | None:
         talk.session = name(chat.get("sessionid"))
         talk.memory["chat"] = chat
         return found
-    if record.get("kind") not in (SET, PUSH, DELETE) or type(record.get("k")) is not list:
+    if number(record.get("kind")) not in (SET, PUSH, DELETE) or type(record.get("k")) is not list:
         return None
-    with suppress(LookupError, TypeError, ValueError):  # what it changes was on a damaged line, which is reported
+    if record["k"][:1] != ["requests"]:  # the title, or the draft in the input box
+        return []
+    try:
         _apply(record, talk.memory["chat"])
+    except (LookupError, TypeError, ValueError, OverflowError):  # it changes what a damaged line held
+        talk.memory["has gaps"] = True
     return []
 
 
 def _apply(patch: Record, chat: Record) -> None:
-    *path, last = (fold_key(key) if type(key) is str else key for key in patch["k"])
+    *path, last = map(_step, patch["k"])
     holder: Any = chat
     for key in path:
         if type(holder[key]) is dict:
@@ -49,10 +56,16 @@ def _apply(patch: Record, chat: Record) -> None:
         holder = holder[key]
     if type(holder) is dict and type(last) is not str:
         return
-    if patch["kind"] != PUSH:
+    if number(patch["kind"]) != PUSH:
         holder[last] = patch.get("v")
     elif type(holder) is dict and type(items := holder.setdefault(last, [])) is list:
-        items[patch.get("i", len(items)) :] = patch.get("v") or []
+        start = int(patch.get("i", len(items)))  # a push first cuts the list to this length
+        items[start:] = patch.get("v") or []
+
+
+def _step(key: object) -> int | str:
+    place = number(key)
+    return fold_key(text(key)) if place is None else int(place)
 
 
 def replayed(talk: Conversation) -> list[Observation]:
@@ -66,10 +79,10 @@ def replayed(talk: Conversation) -> list[Observation]:
         _response(request, talk)
         if request.get("shouldberemovedonsend"):  # undone, and gone with the next prompt
             talk.withdraw_from(turn)
-    if talk.session:
+    if talk.session and "has gaps" not in talk.memory:
         talk.whole_sessions.add(talk.session)
-    for number, observation in enumerate(talk.said, 1):  # a request and its response have one time
-        observation.line = number
+    for line, observation in enumerate(talk.said, 1):  # a request and its response have one time
+        observation.line = line
     return talk.said[start:]
 
 
@@ -109,7 +122,8 @@ def _name_of(part: Record) -> str:
 
 def _tool(part: Record, talk: Conversation) -> None:
     """Only a terminal's call is recorded with its input."""
-    call_id, details = part.get("toolcallid"), fold(part.get("toolspecificdata"))
+    call_id = part.get("toolcallid")
+    details = fold(part.get("toolspecificdata"))
     command = first(fold(details.get("commandline")), ("useredited", "original")) or details.get("command")
     talk.call("Bash" if command else part.get("toolid"), {"command": command}, call_id)
     output = text(fold(details.get("terminalcommandoutput")).get("text"))

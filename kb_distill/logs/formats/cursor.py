@@ -35,7 +35,10 @@ def read(record: Record, state: State) -> list[Observation] | None:
             talk.keep_working()
         talk.end_turn()
         return []
-    if not isinstance(content, str | list):
+    has_new_block = any(
+        block.get("text") and block.get("type") not in ("text", "thinking") for block in objects(content)
+    )
+    if not isinstance(content, str | list) or (has_new_block and not _words(content)):
         return None
     match record.get("role"):
         case "user":

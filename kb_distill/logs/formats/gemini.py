@@ -78,7 +78,8 @@ def _history(holder: Record, talk: Conversation) -> list[Observation] | None:
 
 
 def _message(message: Record, talk: Conversation) -> list[Observation] | None:
-    kind, ref = message.get("type"), name(message.get("id"))
+    kind = message.get("type")
+    ref = name(message.get("id"))
     if kind not in ("user", "gemini", "model", *NOTICES):
         return None
     talk.ts = message.get("timestamp")

@@ -13,7 +13,8 @@ def matches(record: Record) -> bool:
 
 
 def read(record: Record, state: State) -> list[Observation]:
-    entity, kind = name(record.get("name")), name(record.get("entitytype"))
+    entity = name(record.get("name"))
+    kind = name(record.get("entitytype"))
     found = [Observation("manual", fact, topic=entity, type=kind) for fact in texts(record.get("observations"))]
     # Not the time of the last update: each new fact would make the entity's old ones look new.
     return stamp(found, "mcp-memory", ts=record.get("createdat"))

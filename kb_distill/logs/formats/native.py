@@ -27,7 +27,8 @@ def read(record: Record, format: str = "native") -> list[Observation]:
     status = text(get("status")).lower()
     if status in ("distilled", "processed"):
         return []
-    content, tool = prose(get("content")), name(get("tool"))
+    content = prose(get("content"))
+    tool = name(get("tool"))
     if not content and not tool:
         return []
     source = SOURCES.get(text(get("source")).lower()) or ("tool" if tool else "manual")

@@ -68,12 +68,15 @@ def _assistant(message: Record, talk: Conversation) -> None:
 
 
 def _tool(part: Record, talk: Conversation) -> None:
-    tool, call_id, state = first(part, ("tool", "name")), first(part, ("callid", "id")), fold(part.get("state"))
+    tool = first(part, ("tool", "name"))
+    call_id = first(part, ("callid", "id"))
+    state = fold(part.get("state"))
     if state.get("status") in ("pending", "streaming"):  # its input is not whole yet
         talk.keep_working()
         return
     talk.call(tool, state.get("input"), call_id)
-    details, error = fold(state.get("metadata")), state.get("error")
+    details = fold(state.get("metadata"))
+    error = state.get("error")
     refusal = text(error) or text(fold(error).get("message"))
     if refusal.startswith(FEEDBACK):
         talk.add(prompt(refusal.removeprefix(FEEDBACK)))

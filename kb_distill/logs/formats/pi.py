@@ -23,7 +23,9 @@ def matches(record: Record) -> bool:
 
 def read(record: Record, state: State) -> list[Observation] | None:
     talk = state.conversation_in(FORMAT)
-    kind, entry, parent = record.get("type"), name(record.get("id")), name(record.get("parentid"))
+    kind = record.get("type")
+    entry = name(record.get("id"))
+    parent = name(record.get("parentid"))
     if kind == "session":
         talk.session = entry
         talk.project = record.get("cwd")
