@@ -202,3 +202,12 @@ def test_what_the_user_saves_while_the_llm_thinks_survives(shop, model):
     model.run()
     assert LIMIT.replace("10", "12") in shop.texts()
     assert "12 MB" in path.read_text()
+
+
+def test_a_change_and_the_rule_that_it_leads_to_are_one_fact(kb, model):
+    first, second = (
+        "We moved the kiosk from yarn to pnpm, always install it with pnpm.",
+        "Always install the kiosk with pnpm, not yarn.",
+    )
+    two_claims(kb, model, first, second, lambda m: {"rewrites": [rewrite(m, second, first, second)]})
+    assert kb.texts() == [second]

@@ -77,6 +77,11 @@ def test_what_the_evidence_does_not_say_is_refused(kb, model, source, draft):
             "Do it with `gh pr checkout <number> --force`.",
         ),
         (
+            [you("branch names are plain words, no bug:/chore: prefixes, and theres one builder in prod")],
+            ["branch names are plain words"],
+            "Branch names are plain words, with no `bug:`/`chore:` prefixes. Production has one builder.",
+        ),
+        (
             [you("コミットメッセージは必ず英語で書いてください。日本語だと CI の lint が落ちます。")],
             ["必ず英語で書いてください"],
             "コミットメッセージは英語で書く。日本語だと CI の lint が落ちる。",

@@ -92,8 +92,10 @@ def flipped(pair: Alignment) -> list[Word]:
 
 def _senses(words: Sequence[Word]) -> defaultdict[str, set[bool]]:
     found = defaultdict(set)
-    for word in words:
-        if word.part != "reason":  # which often tells what would happen otherwise
+    for place, word in enumerate(words):
+        # A reason often tells what would happen otherwise, and "from npm to bun" neither affirms npm nor denies it.
+        is_origin = place > 0 and words[place - 1].text.lower() == "from"
+        if word.part != "reason" and not is_origin:
             found[word.key].add(word.denied)
     return found
 
@@ -228,7 +230,9 @@ def other_name_in_place(pair: Alignment) -> str | None:
     for gap in pair.gaps:
         for edge, neighbour in ((0, gap.before), (-1, gap.after)):
             if neighbour and gap.a and gap.b and gap.a[edge].key in names_a and gap.b[edge].key in names_b:
-                return versus([gap.a[edge]], [gap.b[edge]])
+                one, other = gap.a[edge], gap.b[edge]
+                if one.text.strip("/") != other.text.strip("/"):  # a slash may only part two alternatives
+                    return versus([one], [other])
     return None
 
 

@@ -6,7 +6,7 @@ from functools import lru_cache
 from kb_distill.text.particulars import particulars
 from kb_distill.text.terms import CJK, stems
 
-ROOT = 5  # letters. The stemmer is English, and other languages inflect at the end too.
+ROOT = 4  # letters. People type "prod" and "repo", and languages that the stemmer does not know inflect too.
 UNIT = re.compile(rf"[{CJK}]")
 CLAUSE_END = re.compile(r"[,;:.]\s+|[，。；]")
 LEAST_CLAUSE = 2  # words
