@@ -100,7 +100,8 @@ def test_concurrent_hooks_never_tear_a_line(kb):
 @pytest.mark.parametrize("command", ["capture", "context"])
 def test_hooks_import_nothing_heavy(shop, command):
     arguments = [sys.executable, "-X", "importtime", PROGRAM, command, "--out", shop.out]
-    imports = subprocess.run(arguments, input=payload(FRIDAY), capture_output=True, text=True).stderr
+    given = payload(FRIDAY) if command == "capture" else json.dumps({"hook_event_name": "SessionStart"})
+    imports = subprocess.run(arguments, input=given, capture_output=True, text=True).stderr
     loaded = {line.rpartition("|")[2].strip() for line in imports.splitlines()}
     assert "kb_distill.settings" in loaded
     assert not loaded & {"typer", "numpy", "jinja2", "yaml", "filelock", "markdown_it"}
