@@ -15,9 +15,14 @@ import tempfile
 from collections.abc import Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
-from typing import Any
+from typing import Any, get_args
 
 from benchmarks import logs
+from kb_distill.claims.export import claim_rows, observation_rows
+from kb_distill.ledger import claims
+from kb_distill.records.claims import Status
+from kb_distill.settings import Settings
+from kb_distill.vault.sync import open_current
 from tests.llm_server import LlmServer
 
 # A timer would nearly always strike during imports or model work, so this counts the steps that change something:
@@ -39,7 +44,6 @@ sys.addaudithook(lambda event, arguments: event in ("os.rename", "os.remove", "s
 atexit.register(lambda: print(steps[0]))
 main()
 """
-PROGRAM = str(Path(sys.executable).with_name("kb-distill"))
 
 
 def answer(material: str) -> dict[str, Any]:
@@ -50,11 +54,11 @@ def _extracted(material: str) -> dict[str, Any]:
     """Every statement that gives a reason or a rule becomes a claim in slightly other words."""
     entries = [(int(number), json.loads(text)) for number, text in re.findall(r'(?m)^(\d+)\*? \w+: (".*")$', material)]
     lasting = [(number, text) for number, text in entries if re.search("because|never let|From now on", text)]
-    claims = [
+    drafts = [
         {"text": text.replace("We decided that the", "The"), "kind": "decision", "quotes": [{"entry": n, "text": text}]}
         for n, text in lasting
     ]
-    return {"claims": claims, "known": [], "passing": []}
+    return {"claims": drafts, "known": [], "passing": []}
 
 
 def _synthesized(material: str) -> dict[str, Any]:
@@ -77,16 +81,18 @@ def _run(log: Path, out: Path, options: list[str], fatal_step: int = 0) -> subpr
     return subprocess.run([*command, *options], capture_output=True, text=True, check=not fatal_step)
 
 
-def _exported(what: str, out: Path) -> list[dict[str, Any]]:
-    return list(map(json.loads, subprocess.check_output([PROGRAM, "export", what, "--out", out]).splitlines()))
+def _claims(out: Path) -> list[dict[str, Any]]:
+    with open_current(Settings(out=str(out))) as workspace:
+        return claim_rows(workspace.db, claims.with_status(workspace.db, *get_args(Status)))
 
 
 def outcome(out: Path) -> list[object]:
     """The ledger, the files, and what the shared log gives to a machine that has nothing else."""
     clone = shutil.copytree(out, out.with_name(f"{out.name}-clone"), ignore=shutil.ignore_patterns(".kb-distill"))
-    shared = [(claim["id"], claim["text"], claim["status"], claim["evidence"]) for claim in _exported("claims", clone)]
     files = {path.relative_to(clone): path.read_bytes() for path in clone.rglob("*") if _is_published(path)}
-    return [_exported("claims", out), _exported("observations", out), files, shared]
+    with open_current(Settings(out=str(out))) as workspace:
+        observations = list(observation_rows(workspace.db))
+    return [_claims(out), observations, files, _claims(clone)]
 
 
 def _is_published(path: Path) -> bool:

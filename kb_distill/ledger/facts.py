@@ -1,7 +1,8 @@
 """The ledger's side of the shared log: the facts that hold, and what has yet to become one."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Iterator
+from contextlib import contextmanager
 from typing import Any, NamedTuple
 
 import msgspec
@@ -88,8 +89,12 @@ def mark_unshared(db: Ledger, subjects: Iterable[str]) -> None:
     db.executemany("INSERT INTO unshared VALUES (?)", [(subject,) for subject in subjects])
 
 
-def clear_unshared(db: Ledger) -> None:
-    db.execute("DELETE FROM unshared")
+@contextmanager
+def from_the_log(db: Ledger) -> Iterator[None]:
+    """The changes made within came from the shared log, so they need not go back to it."""
+    (before,) = db.execute("SELECT coalesce(max(rowid), 0) FROM unshared").fetchone()
+    yield
+    db.execute("DELETE FROM unshared WHERE rowid > ?", (before,))
 
 
 def positions(db: Ledger) -> dict[str, Position]:

@@ -2,7 +2,7 @@
 
 import re
 from dataclasses import dataclass, field
-from functools import cache
+from functools import cache, cached_property, lru_cache
 from typing import TYPE_CHECKING
 
 from kb_distill.filters.redact import redact
@@ -52,7 +52,7 @@ class Block:
     def prefix(self) -> str:
         return match[0] if (match := LINE_PREFIX.match(self.raw)) else ""
 
-    @property
+    @cached_property
     def own_text(self) -> str:
         """What it says, without list marker, footnote references, id, and whatever is struck or commented out."""
         body = re.sub(r"\n[ \t>]*", " ", CLAIM_ID.sub("", self.raw[len(self.prefix) :]))
@@ -69,7 +69,7 @@ class Block:
     def references(self) -> list[str]:
         return [match["label"] for match in REFERENCE.finditer(self.raw) if match["label"]]
 
-    @property
+    @cached_property
     def key(self) -> int:
         return line_key(self.raw)
 
@@ -89,7 +89,7 @@ class Document:
     blocks: list[Block] = field(default_factory=list)
     open_fence: bool = False
 
-    @property
+    @cached_property
     def bullets(self) -> list[Block]:
         return [block for block in self.blocks if block.is_claim]
 
@@ -106,6 +106,7 @@ class Document:
         return not bullet.item_end or any(map(str.strip, self.lines[bullet.end : bullet.item_end]))
 
 
+@lru_cache(maxsize=4096)  # redaction is slow, and a bullet is compared several times
 def wording_key(text: str) -> int:
     """Equal for a text and for what `Block.text` reads back after we, or a formatter, have written it."""
     return digest("".join(redact(text).replace("`", "").replace("\\", "").split()))

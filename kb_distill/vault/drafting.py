@@ -30,6 +30,8 @@ def drafted(workspace: Workspace, note: Note, listing: dict[str, Listing]) -> Dr
     file = with_versions(
         db, NoteFile(note.id, note.path, note.signature, old or new_note(note, members, workspace.clock()))
     )
+    if not old:
+        note.shown = head.as_shown(note)
     head.drop_outdated_sentences(note, members)
     note.opening = head.first_sentence(note, file.text)
     text, shown = updated_note(file, note, members, evidence, related)

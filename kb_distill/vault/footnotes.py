@@ -1,6 +1,7 @@
 """The footnotes that give each bullet's sources."""
 
 import re
+from collections.abc import Container
 from itertools import groupby
 from typing import TypeVar
 
@@ -47,8 +48,9 @@ class Footnotes:
         """A number with no footnote came along with a bullet from another note."""
         return label in self.ours or (label.isdecimal() and label not in self.existing)
 
-    def unwanted(self, bullets: dict[str, Block]) -> list[Block]:
-        others = [block for block in self.document.blocks if not block.label and block not in bullets.values()]
+    def unwanted(self, rewritten: Container[int]) -> list[Block]:
+        """Not those that the user's own text cites. `rewritten` has the first lines of our bullets."""
+        others = [block for block in self.document.blocks if not block.label and block.start not in rewritten]
         cited = {label for block in others for label in block.references}
         return [self.existing[label] for label in self.ours - cited if self.existing[label].key not in self.wanted]
 

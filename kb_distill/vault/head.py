@@ -4,7 +4,7 @@ import re
 from typing import Any
 
 from kb_distill.records.claims import Claim
-from kb_distill.records.notes import Note
+from kb_distill.records.notes import FileState, Note
 from kb_distill.text.dates import day
 from kb_distill.text.keys import text_key
 from kb_distill.text.markdown import escaped, property_key
@@ -56,6 +56,12 @@ def first_sentence(note: Note, text: str) -> str:
         return note.summary[0].text if note.summary else ""
     paragraphs = opening_paragraphs(parse(text))
     return SENTENCE_END.split(paragraphs[0].own_text)[0] if paragraphs else ""
+
+
+def as_shown(note: Note) -> FileState:
+    """What a file shows that has only the note's properties and title."""
+    project = property_key(note.project or "")
+    return FileState(title=property_key(note.title), tags=property_key(*note.tags), project=project)
 
 
 def with_title_and_summary(text: str, note: Note) -> str:

@@ -25,7 +25,8 @@ def write_queue(workspace: Workspace) -> None:
 
 
 def _sources(item: Item) -> list[str]:
-    return [source_line(item.claim, occasion) for occasion in occasions(item.evidence)[-SOURCES_SHOWN:]]
+    latest = occasions(item.evidence)[-SOURCES_SHOWN:]
+    return list(dict.fromkeys(source_line(item.claim, occasion) for occasion in latest))
 
 
 def read_decisions(workspace: Workspace) -> None:

@@ -7,9 +7,9 @@ from collections.abc import Callable, Mapping
 from msgspec.structs import replace
 
 from kb_distill.ledger.notes import Listing
-from kb_distill.records.claims import Claim, Statement
+from kb_distill.records.claims import KINDS, Claim, Statement
 from kb_distill.records.notes import FileState, Note
-from kb_distill.text.markdown import escaped, property_key
+from kb_distill.text.markdown import escaped
 from kb_distill.text.templating import macros, render
 from kb_distill.vault import head
 from kb_distill.vault.document import (
@@ -29,6 +29,7 @@ from kb_distill.vault.opening import NoteFile
 from kb_distill.vault.reading import bullets_by_claim
 
 ORDER = [*SECTIONS.values(), "History"]
+Replacements = dict[int, str | None]  # by the line at which a block starts; None removes it
 
 
 def new_note(note: Note, claims: list[Claim], now: float) -> str:
@@ -40,28 +41,17 @@ def new_note(note: Note, claims: list[Claim], now: float) -> str:
 def updated_note(
     file: NoteFile, note: Note, claims: list[Claim], evidence: Mapping[str, list[Statement]], related: list[Listing]
 ) -> tuple[str, FileState]:
-    active = {claim.id: claim for claim in claims if claim.status == "active"}
+    in_order = sorted(claims, key=lambda claim: KINDS.index(claim.kind))  # which new footnotes are numbered in
+    active = {claim.id: claim for claim in in_order if claim.status == "active"}
     history = {claim.id: str(macros("lines.md").history(claim)) for claim in claims if claim.status == "superseded"}
     document = parse(head.with_title_and_summary(file.text, note))
-    struck = {b.id: b for b in document.blocks if b.id and b.id in active}  # and restored
-    bullets = struck | bullets_by_claim(document, note.id, note.shown.claims, set())
     footnotes = Footnotes(document, note.shown, {id_: sources_of(c, evidence[id_]) for id_, c in active.items()})
     links = _related_line(note, related)
     generated = [*footnotes.wanted, *map(line_key, history.values()), *([line_key(links)] if links else [])]
 
-    replacements = {b.start: _revised(b, active.get(id_), footnotes) for id_, b in bullets.items()}
-    replacements |= {child.start: None for id_, b in bullets.items() if id_ not in active for child in b.children}
-    replacements |= {block.start: None for block in footnotes.unwanted(bullets)}
-    placed = {bullet.start for bullet in bullets.values()}
-    replacements |= {b.start: None for b in document.bullets if b.id and b.start not in placed}  # a line said twice
-    for block in document.blocks:
-        if block.key in note.shown.generated and block.start not in replacements and not block.label:
-            if block.raw.startswith(RELATED):
-                replacements[block.start] = links
-            elif block.key not in generated:
-                replacements[block.start] = None
-    misfiled = {id_ for id_, bullet in bullets.items() if _is_misfiled(document, bullet, active.get(id_), file.tangled)}
-    replacements |= {bullets.pop(claim_id).start: None for claim_id in misfiled}
+    bullets = _staying_bullets(document, note, active, file.tangled)
+    replacements = _outdated_lines(document, note.shown, generated, links)
+    replacements |= _bullet_replacements(document, bullets, active, footnotes)
     text = _replaced(document, replacements)
 
     for kind, section in SECTIONS.items():
@@ -73,26 +63,53 @@ def updated_note(
     if links and not note.shown.linked and f"\n{RELATED}" not in text:
         text = _with_paragraph(parse(text), [links], lambda _: False)
     text = head.with_properties(footnotes.appended_to(text), note, _latest(claims))
+
+    sections = {claim_id: KIND_OF_SECTION.get(bullet.section, "") for claim_id, bullet in bullets.items()}
     return text, replace(
-        note.shown,
+        head.as_shown(note),
         claims={claim.id: wording_key(claim.text) for claim in active.values()},
+        kinds={claim.id: sections.get(claim.id, claim.kind) for claim in active.values()},
         generated=generated,
         history=list(history),
-        kinds={
-            id_: KIND_OF_SECTION.get(bullets[id_].section, "") if id_ in bullets else c.kind
-            for id_, c in active.items()
-        },
-        title=property_key(note.title),
         summary=head.summary_key(head.summary_line(note)) if document.title else 0,
-        tags=property_key(*note.tags),
-        project=property_key(note.project or ""),
         linked=note.shown.linked or bool(links),
     )
 
 
+def _staying_bullets(document: Document, note: Note, active: dict[str, Claim], tangled: bool) -> dict[str, Block]:
+    """By claim, also those that have left. One that must change its section is written afresh instead."""
+    struck = {block.id: block for block in document.blocks if block.id and block.id in active}  # and since restored
+    bullets = struck | bullets_by_claim(document, note.id, note.shown.claims, set())
+    return {id_: b for id_, b in bullets.items() if not _is_misfiled(document, b, active.get(id_), tangled)}
+
+
+def _outdated_lines(document: Document, shown: FileState, wanted: list[int], links: str | None) -> Replacements:
+    """Of the history and the links."""
+    replacements: Replacements = {}
+    for block in document.blocks:
+        if block.key in shown.generated and not block.label:
+            if block.raw.startswith(RELATED):
+                replacements[block.start] = links
+            elif block.key not in wanted:
+                replacements[block.start] = None
+    return replacements
+
+
+def _bullet_replacements(
+    document: Document, bullets: dict[str, Block], active: dict[str, Claim], footnotes: Footnotes
+) -> Replacements:
+    """A line with an id goes unless it is its claim's bullet: a merge may have left two."""
+    replacements: Replacements = {bullet.start: None for bullet in document.bullets if bullet.id}
+    for claim_id, bullet in bullets.items():
+        replacements[bullet.start] = _revised(bullet, active.get(claim_id), footnotes)
+        if claim_id not in active:
+            replacements |= {child.start: None for child in bullet.children}
+    return replacements | {block.start: None for block in footnotes.unwanted(replacements.keys())}
+
+
 def _is_misfiled(document: Document, bullet: Block, claim: Claim | None, tangled: bool) -> bool:
     """Its kind has changed, or a merge has jumbled the sections, and moving it leaves nothing of the user's behind."""
-    if not claim or claim.pinned or document.is_customised(bullet):
+    if not claim or not bullet.id or claim.pinned or document.is_customised(bullet):
         return False
     misplaced = KIND_OF_SECTION.get(bullet.section, claim.kind) != claim.kind or (tangled and bullet.in_our_section)
     return misplaced and all(map(str.isdecimal, bullet.references))
@@ -120,7 +137,7 @@ def _related_line(note: Note, related: list[Listing]) -> str | None:
     return str(macros("lines.md").related(links)) if links else None
 
 
-def _replaced(document: Document, replacements: dict[int, str | None]) -> str:
+def _replaced(document: Document, replacements: Replacements) -> str:
     lines = list(document.lines)
     for block in reversed(document.blocks):
         if block.start in replacements:

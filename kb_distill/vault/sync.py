@@ -43,6 +43,8 @@ def read_edits(workspace: Workspace, vanished: Vanished = "refuse", query: bool 
     with transaction(db):
         if vanished == "rewrite" or (behind and not survey.blind_spots):
             _start_afresh(workspace, survey.missing)
+            if not behind:  # we cannot write a file of the user's, so its claims find a note of ours
+                notes.delete(db, [note.id for note in listing if note.theirs and note.id in survey.missing])
             survey.missing = []
         if survey.changed or survey.missing or survey.copies:
             from kb_distill.vault.edits import apply_edits
@@ -68,11 +70,10 @@ def _refuse_mass_deletion(workspace: Workspace, listing: list[Listing], missing:
 
 
 def _start_afresh(workspace: Workspace, note_ids: list[str]) -> None:
-    lost = notes.by_id(workspace.db, note_ids).values()
+    lost = [note for note in notes.by_id(workspace.db, note_ids).values() if not note.theirs]
     for note in lost:
         note.signature, note.shown, note.stale = None, FileState(), True
     notes.save(workspace.db, lost)
-    notes.delete(workspace.db, [note.id for note in lost if note.theirs])  # its claims find a note of ours
 
 
 @contextmanager

@@ -142,6 +142,16 @@ def test_a_folder_in_the_first_format_opens_whole(kb):
     assert notes.items() <= kb.files().items()
 
 
+def test_notes_in_the_first_format_are_enough_without_their_ledger(kb):
+    shutil.copytree(RELEASED / "notes", kb.out)
+    shutil.copy(RELEASED / "log.jsonl", kb.log)
+    kb.run()
+    stored = [json.loads(line) for line in (RELEASED / "claims.jsonl").read_text().splitlines()]
+    assert {old["text"] for old in stored if old["status"] == "active"} <= set(kb.texts())
+    assert not {old["text"] for old in stored if old["status"] == "rejected"} & set(kb.texts())
+    assert not (kb.out / ".kb-distill-marks").exists()
+
+
 def test_a_new_embedding_model_embeds_again_and_ids_stay(shop):
     """The stand-in is MiniLM with its vocabulary shuffled: the same vector length, another space."""
     other, before = shop.folder / "other-model", shop.rows("claims")

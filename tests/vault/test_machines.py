@@ -6,6 +6,7 @@ import shutil
 import pytest
 from conftest import BUCKET, CENTS, CURATED, EXIF, FRIDAY, LIMIT, NEW_LIMIT, cut_line, edit, said
 from machines import Machine, meet
+from scripted import agent, talk, you
 
 THUMBS = "Photo uploads get a thumbnail of 200 pixels, because the order list shows them."
 MERGER = "The Zanzibar merger must never be mentioned in commit messages."
@@ -238,3 +239,22 @@ def test_deletions_of_neighbouring_lines_both_hold(laptop):
         kb("context")
     meet(laptop, desktop)
     assert laptop.texts("rejected") == desktop.texts("rejected") == sorted([first, second])
+
+
+def test_a_draft_that_the_llm_dismisses_never_reaches_the_shared_log(kb, model):
+    talk(kb, "one", 1, you(FRIDAY), agent("Understood."))
+    talk(kb, "two", 2, you(f"Remember: {CENTS}"), agent("Understood."))
+    model.writes(CENTS, CENTS)
+    model.passing = True
+    model.run()
+    shared = "".join(path.read_text() for path in (kb.out / ".kb-distill-shared").iterdir())
+    assert (kb.texts(), kb.recall("deploy on Fridays", "--all")[0]) == ([CENTS], FRIDAY)
+    assert (CENTS in shared, "Fridays" in shared) == (True, False)
+
+
+def test_a_clone_knows_which_project_a_session_is_in(laptop, tmp_path, monkeypatch):
+    laptop.run(said(THUMBS, 10, project="cafe"))
+    (tmp_path / "cafe" / ".git").mkdir(parents=True)
+    monkeypatch.chdir(tmp_path / "cafe")
+    brief = laptop.clone("desktop")("context").out
+    assert (THUMBS in brief, CENTS in brief) == (True, False)

@@ -96,7 +96,7 @@ def test_another_machines_queue_decides_nothing(kb):
     assert (CENTS in kb.files()["REVIEW.md"], FRIDAY in kb.files()["REVIEW.md"]) == (True, False)
 
 
-@pytest.mark.parametrize("before", ["\n\n[^1]", None])
+@pytest.mark.parametrize("before", ["\n\n[^", None])
 def test_a_bullet_added_below_the_history_is_a_claim(shop, before):
     shop.run(said(NEW_LIMIT, 10))
     note = shop.note("EXIF")

@@ -11,6 +11,7 @@ from kb_distill.ledger.database import Ledger
 from kb_distill.records.claims import Claim, Statement
 from kb_distill.records.facts import Fact
 from kb_distill.records.notes import Note
+from kb_distill.text.keys import observation_id
 from kb_distill.vault.files import UNSEEN, is_note_name
 from kb_distill.vault.sharing import parts
 from kb_distill.vault.sharing.parts import CLAIM_PARTS, CONFLICT, NOTE_PARTS
@@ -21,17 +22,22 @@ STANDING = ("active", "superseded", "rejected")
 
 def apply_facts(workspace: Workspace, news: list[Fact]) -> None:
     db = workspace.db
-    _apply_marks(db, [fact for fact in news if fact.part == "mark"])
-    _apply_evidence(db, [fact for fact in news if fact.part.startswith(("said ", "quote "))])
-    removed = _apply_notes(db, {fact.of for fact in news if fact.part in NOTE_PARTS or fact.part == parts.WRITTEN})
-    ours_too = _apply_claims(workspace, {fact.of for fact in news if fact.part in CLAIM_PARTS})
-    for fact in news:
-        if fact.part.startswith(CONFLICT):
-            (conflicts.add if fact.value else conflicts.drop)(db, fact.of, fact.part.removeprefix(CONFLICT))
-        elif fact.part == "change":
-            _apply_change(workspace, fact)
-    facts.clear_unshared(db)  # it came from the log, so it need not go back
+    note_ids = {fact.of for fact in news if fact.part in NOTE_PARTS or fact.part == parts.WRITTEN}
+    with facts.from_the_log(db):
+        _apply_marks(db, [fact for fact in news if fact.part == "mark"])
+        _apply_evidence(db, [fact for fact in news if fact.part.startswith(("said ", "quote "))])
+        removed = _apply_notes(db, note_ids)
+        ours_too = _apply_claims(workspace, {fact.of for fact in news if fact.part in CLAIM_PARTS})
+        for fact in news:
+            if fact.part == "change":
+                _apply_change(workspace, fact)
+            elif fact.part.startswith(CONFLICT) and fact.value:
+                conflicts.add(db, fact.of, fact.part.removeprefix(CONFLICT))
+            elif fact.part.startswith(CONFLICT):
+                conflicts.drop(db, fact.of, fact.part.removeprefix(CONFLICT))
     facts.mark_unshared(db, ours_too)
+    evidence = statements.evidence(db, ours_too)  # which stayed private if the claim was only queued here
+    facts.mark_unshared(db, {observation_id(s.observation) for said in evidence.values() for s in said})
     notes.delete(db, removed)
     notes.release_strays(db)
 

@@ -36,7 +36,7 @@ def receive(workspace: Workspace, query: bool) -> bool:
 def send(workspace: Workspace) -> None:
     db = workspace.db
     with transaction(db):
-        collect(db)
+        collect(db, published=True)
         erasing.announce_erasures(db)
         erasing.drop_erased_facts(db)
     try:

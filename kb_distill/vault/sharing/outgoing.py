@@ -20,13 +20,27 @@ AT_ONCE = 2_000
 Values = dict[str, dict[str, Any]]  # by subject, then by part
 
 
-def collect(db: Ledger) -> None:
-    """The caller holds a transaction."""
+def collect(db: Ledger, published: bool = False) -> None:
+    """The caller holds a transaction. Until the notes are `published`, what is new may be a draft, so it waits."""
+    waiting: set[str] = set()
     while subjects := facts.take_unshared(db, AT_ONCE):
         known = facts.about(db, subjects)
+        if not published:
+            waiting |= _drafts(db, subjects, known)
         for prefix, values_of in (("c-", _claims), ("m-", _marks), ("n-", _notes), ("o-", _evidence)):
-            if chosen := [subject for subject in subjects if subject.startswith(prefix)]:
+            if chosen := [subject for subject in subjects if subject.startswith(prefix) and subject not in waiting]:
                 _record(db, values_of(db, chosen, known), known)
+    facts.mark_unshared(db, waiting)
+
+
+def _drafts(db: Ledger, subjects: list[str], known: Known) -> set[str]:
+    new = [subject for subject in subjects if not known[subject] and subject.startswith(("c-", "n-"))]
+    untouched = [claim for claim in claims.by_id(db, new).values() if not claim.touched]
+    homes = notes.by_id(db, [*new, *(claim.note for claim in untouched)]).values()
+    shown = {claim_id for note in homes for claim_id in note.shown.claims}
+    return {claim.id for claim in untouched if claim.id not in shown} | {
+        note.id for note in homes if not note.signature
+    }
 
 
 def _record(db: Ledger, values: Values, known: Known) -> None:
@@ -87,8 +101,8 @@ def _evidence(db: Ledger, ids: list[str], known: Known) -> Values:
         values[observation] = {part: None for part in known[observation] if not part.startswith(parts.ERASED)}
     for statement in said:
         if parts.is_shared(about_claims[statement.claim or ""]):
-            fields = {name: value for name, value in parts.fields_of(statement).items() if name != "observation"}
-            values[observation_id(statement.observation)][parts.evidence_part(statement)] = fields
+            part = parts.evidence_part(statement)
+            values[observation_id(statement.observation)][part] = parts.evidence_fields(statement)
     return values
 
 

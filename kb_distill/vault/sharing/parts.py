@@ -24,6 +24,7 @@ NOTE_PARTS = {
     "summary": ("summary", "own_summary"),
     "state": ("touched", "name_settled", "related"),
 }
+_USUAL = [(field.name, field.default) for field in msgspec.structs.fields(Statement)]
 # The parts that no table mirrors.
 FORGOTTEN = "forgotten"  # of a claim
 DELETED = "deleted"  # of a claim: from which note, and which version of it
@@ -47,6 +48,12 @@ def fields_of(record: Claim | Note | Statement) -> Fields:
     """As JSON has them. SQLite gives back a truth value as a number."""
     fields: Fields = msgspec.to_builtins(msgspec.convert(msgspec.to_builtins(record), type(record), strict=False))
     return fields
+
+
+def evidence_fields(statement: Statement) -> Fields:
+    """Quotes are most of the log, so what goes without saying is left out."""
+    fields = fields_of(statement)
+    return {name: value for name, value in fields.items() if name != "observation" and (name, value) not in _USUAL}
 
 
 def split(record: Claim | Note, parts: dict[str, tuple[str, ...]]) -> dict[str, Fields]:
