@@ -50,11 +50,11 @@ def _any_of(names: list[str]) -> str:
 ANY_NAME = re.compile(_any_of(list(NAMES)))
 ENDING = re.compile(r"[a-zà-ÿа-я]{1,3}\b")  # of case or number
 LONGEST_AMBIGUOUS = 5  # letters: a name this short is found inside other words, as in "monkey" and "author"
-MAKES_SECRET = re.compile(
+MAKES_SECRET = (
     r"(?:api|access|private|secret|signing|encryption|master|licen[cs]e|auth|app|service|client|admin|bot|refresh|"
     r"bearer|deploy|account|shared|subscription|webhook)[ _-]?$"
 )
-MAKES_HARMLESS = re.compile(
+MAKES_HARMLESS = (
     r"(?:primary|foreign|sort|partition|cache|public|pub|idempotency|routing|object|row|unique|host|storage|map|"
     r"dedup|translation|lock|page|design)[ _-]?$"
 )
@@ -73,9 +73,9 @@ def names_in(text: str, lower: str) -> Iterator[Name]:
         word, before = found[0], lower[max(0, start - 14) : start]
         sort, language = NAMES[word]
         if word in ("key", "token"):
-            if MAKES_HARMLESS.search(before):
+            if re.search(MAKES_HARMLESS, before):
                 continue
-            if MAKES_SECRET.search(before):
+            if re.search(MAKES_SECRET, before):
                 sort = "secret"
         if lower[end : end + 1] == "s" and not lower[end + 1 : end + 2].isalpha():
             end += 1

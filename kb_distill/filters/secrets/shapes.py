@@ -38,25 +38,21 @@ PUBLIC = re.compile(
     |/(?:d|folders|channel|status|artifacts?|share|assets|chunks|node_modules|tmp|T)/""",
     re.VERBOSE,
 )
-LABELLED_PUBLIC = re.compile(
-    r"""(?:(?:\b|_)(?i:ids?|uuid|hash|sha\d*|digest|checksum|commit|revision|fingerprint|etag|cid|address|nonce
-        |public[ _-]?key|pubkey)|[a-z](?:Id|ID|Hash))(?:[ ]is|[ ]was)?\W{1,5}$|base64,$""",
-    re.VERBOSE,
-)
+LABELLED_PUBLIC = r"""(?x)
+    (?:(?:\b|_)(?i:ids?|uuid|hash|sha\d*|digest|checksum|commit|revision|fingerprint|etag|cid|address|nonce
+        |public[ _-]?key|pubkey)|[a-z](?:Id|ID|Hash))(?:[ ]is|[ ]was)?\W{1,5}$|base64,$"""
 
 # A header counts only with key material after it. The lines of that may be indented, or joined by an escaped newline.
-PRIVATE_KEY = re.compile(
-    r"""-----BEGIN[ A-Z0-9]{0,30}PRIVATE[ ]KEY[ A-Z]{0,9}-----
+PRIVATE_KEY = r"""(?x)
+    -----BEGIN[ A-Z0-9]{0,30}PRIVATE[ ]KEY[ A-Z]{0,9}-----
     (?:(?:\s|\\[rn]){1,40}+(?:Proc-Type|DEK-Info|Version|Comment):[^\n\\]{0,100}+){0,4}+
     (?:(?:[\s>"'+,]|\\[rn]){0,40}+[A-Za-z0-9+/=]{16,}+)++
-    (?:[\sA-Za-z0-9+/=\\>"',]{0,100}+-----END[ A-Z0-9]{0,50}-----)?""",
-    re.VERBOSE,
-)
+    (?:[\sA-Za-z0-9+/=\\>"',]{0,100}+-----END[ A-Z0-9]{0,50}-----)?"""
 
 
 def by_shape(text: str) -> Iterator[Span]:
     if "PRIVATE KEY" in text:
-        yield from (key.span() for key in PRIVATE_KEY.finditer(text))
+        yield from (key.span() for key in re.finditer(PRIVATE_KEY, text))
     for run in LONG_RUN.finditer(text):
         if UNLIKE_WORDS.search(run[0]):
             yield from _within(text, run)
@@ -64,7 +60,7 @@ def by_shape(text: str) -> Iterator[Span]:
 
 def is_labelled_public(text: str, start: int) -> bool:
     """The words before it say that it is a hash or an id."""
-    return bool(LABELLED_PUBLIC.search(text[max(0, start - 22) : start]))
+    return bool(re.search(LABELLED_PUBLIC, text[max(0, start - 22) : start]))
 
 
 def _within(text: str, run: re.Match[str]) -> Iterator[Span]:

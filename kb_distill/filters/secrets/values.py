@@ -8,19 +8,16 @@ from kb_distill.filters.secrets.words import JARGON, PARTS, is_word
 
 LEAST_PASSWORD = 6  # characters, of one that is known only by its looks
 
-PLACEHOLDER = re.compile(
-    r"""\$[{(].*|\$[A-Z_][A-Z_0-9]*|\$[a-z_]+|\$\d|\$env:.*|%\w+%|%s|%\(.*|[#]?\{.*|<.*|\[.*\]|\W*|.*(?:\.\.\.|…).{0,6}
-    |(?i:.*(?:xxxx|\*\*\*).*|xxx|(?:\w{1,8}[_-])?your[\w -]*|[\w-]*[_-]here|redacted|placeholder|changeme)""",
-    re.VERBOSE | re.DOTALL,
-)
-CODE = re.compile(
-    r"""(?i:true|false|none|null|nil|undefined|yes|no|on|off|str|string|int|bool|boolean|bytes|any|text|number|await|new)
+# The long patterns are compiled on first use, since most prompts need none and a hook should not wait.
+PLACEHOLDER = r"""(?xs)
+    \$[{(].*|\$[A-Z_][A-Z_0-9]*|\$[a-z_]+|\$\d|\$env:.*|%\w+%|%s|%\(.*|[#]?\{.*|<.*|\[.*\]|\W*|.*(?:\.\.\.|…).{0,6}
+    |(?i:.*(?:xxxx|\*\*\*).*|xxx|(?:\w{1,8}[_-])?your[\w -]*|[\w-]*[_-]here|redacted|placeholder|changeme)"""
+CODE = r"""(?x)
+    (?i:true|false|none|null|nil|undefined|yes|no|on|off|str|string|int|bool|boolean|bytes|any|text|number|await|new)
     |(?!.*[)\]]\w)[&*!]?[A-Za-z_][\w.:?]*[(\[<](?:[\w"'`$&({\[)\]].*)?  # a call, an index or a generic type
-    |[&*!]?[A-Za-z_]+\d?(?:(?:[?!]?\.|::|->)[A-Za-z_][A-Za-z_]*\d{0,3})+!?  # an attribute""",
-    re.VERBOSE,
-)
-HARMLESS = re.compile(
-    r"""\w[\w+.-]*://.*|(?:op|arn|urn):.*                               # a URL, whose own secrets are found by place
+    |[&*!]?[A-Za-z_]+\d?(?:(?:[?!]?\.|::|->)[A-Za-z_][A-Za-z_]*\d{0,3})+!?  # an attribute"""
+HARMLESS = r"""(?x)
+    \w[\w+.-]*://.*|(?:op|arn|urn):.*                               # a URL, whose own secrets are found by place
     |(?:~|\.{1,2}|[A-Z]:)?[/\\][\w.@-]+(?:[/\\][\w.@*{}:-]*)*           # a path
     |[\w./@*-]*\.[a-z]{1,5}(?:[:#]L?\d[\d:L-]*)?                       # a file or a host, and a line or a port
     |[\w.+-]+@[\w-]+(?:\.[\w-]+)+|@[a-z][\w/-]*                        # an address, a handle
@@ -31,9 +28,7 @@ HARMLESS = re.compile(
     |\d{4}-\d\d-\d\d[\w:.+-]*|\d\d?:\d\d[\w:]*                        # a date, a time
     |(?:[\w-]+/[\w-]+|[A-Z]{2}|issue)?\#\d{1,6}                         # an issue
     |[A-Z]{2,10}-\d{1,5}(?:-\d+)?|(?:RFC|ISO|CVE|TS|PEP|HTTP)\d+        # a ticket, a standard, an error
-    |--?[a-z][a-z-]*|[a-z_.-]+:\d{2,5}|0[xo][0-9a-fA-F]{1,8}            # an option, a host and port, a constant""",
-    re.VERBOSE,
-)
+    |--?[a-z][a-z-]*|[a-z_.-]+:\d{2,5}|0[xo][0-9a-fA-F]{1,8}            # an option, a host and port, a constant"""
 UUID = re.compile(r"(?i)[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}")
 HEX = re.compile(r"(?i)(?:0x)?(?=\d*[a-f])(?=[a-f]*\d)[0-9a-f]+")
 NUMBERED = frozenset(
@@ -44,11 +39,11 @@ SIZES = frozenset("8 16 32 64 128 192 224 256 384 512 521 1305 2048 4096 25519".
 
 
 def is_placeholder(value: str) -> bool:
-    return MASK.strip("[]") in value or bool(PLACEHOLDER.fullmatch(value))
+    return MASK.strip("[]") in value or bool(re.fullmatch(PLACEHOLDER, value))
 
 
 def is_code(value: str) -> bool:
-    return bool(CODE.fullmatch(value))
+    return bool(re.fullmatch(CODE, value))
 
 
 @lru_cache(maxsize=4096)
@@ -101,7 +96,7 @@ def _is_version(word: str, number: str, in_compound: bool) -> bool:
 
 
 def is_harmless(value: str) -> bool:
-    return is_placeholder(value) or is_code(value) or bool(HARMLESS.fullmatch(value))
+    return is_placeholder(value) or is_code(value) or bool(re.fullmatch(HARMLESS, value))
 
 
 @lru_cache(maxsize=4096)
