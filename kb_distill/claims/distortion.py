@@ -71,7 +71,8 @@ def _other_certainty(said: list[Word], pair: Alignment) -> str | None:
     drafted = [word for word in pair.all_b if word.clause in drafted_clauses]
     is_request = bool(said) and said[0].key in ("can", "could")  # "can you always ..." is an order
     hedges = [word for word in having(said, "hedge") if not is_request and not (word.denied and word.key == "can")]
-    is_reworded = keys(hedges) <= {"can", "may"} and matter(pair.own_b)  # as "is allowed to"
+    # A rewording may well say it as "is allowed to", or simply as what is done.
+    is_reworded = keys(hedges) <= {"can", "may"} and (matter(pair.own_b) or len(pair.gaps) > 1)
     if hedges and not is_reworded and not having(pair.b, "hedge"):
         return f"the draft drops {quoted(hedges)}"
     added = [word for word in having(drafted, "hedge") if word.part == "main" and not word.denied]
