@@ -5,7 +5,7 @@ from collections import defaultdict
 
 from msgspec import Struct
 
-from kb_distill.agent.matching import Texts, content_words, excerpt, rarity
+from kb_distill.agent.matching import Texts, content_words, ending, excerpt, rarity
 from kb_distill.ledger import entries, observations, prose
 from kb_distill.ledger.database import Ledger, transaction
 from kb_distill.logs.fields.harness import strip_injected
@@ -118,5 +118,9 @@ def _neighbours(db: Ledger, observation: Observation) -> tuple[Said | None, Said
     others = entries.of_conversation(db, observation.project, observation.conversation)
     others = [entry for entry in others if entry.observation != observation.id and entry.role != "narration"]
     place = sum((entry.ts or 0, entry.line) < (observation.ts or 0, observation.line) for entry in others)
-    said = [Said(entry.speaker, excerpt(entry.text, "")) for entry in others[max(0, place - 1) : place + 1]]
-    return (said[0] if place else None), (said[-1] if place < len(others) else None)
+    before = after = None
+    if place:
+        before = Said(others[place - 1].speaker, ending(others[place - 1].text))
+    if place < len(others):
+        after = Said(others[place].speaker, excerpt(others[place].text, ""))
+    return before, after

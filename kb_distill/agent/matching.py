@@ -30,7 +30,7 @@ def _start(word: str) -> str:
 
 def excerpt(text: str, query: str) -> str:
     """One line: the stretch with the query as typed, or else with most of its words."""
-    line = " ".join(text.split())
+    line = _flattened(text)
     if len(line) <= EXCERPT:
         return line
     starts = range(0, len(line) - EXCERPT // 2, EXCERPT // 2)
@@ -39,6 +39,17 @@ def excerpt(text: str, query: str) -> str:
     start = starts[Counter(rows).most_common(1)[0][0]] if rows else 0
     opening, closing = "…" if start else "", "…" if start + EXCERPT < len(line) else ""
     return f"{opening}{line[start : start + EXCERPT].strip()}{closing}"
+
+
+def ending(text: str) -> str:
+    """One line: the end of a text, which is what the next speaker answers."""
+    line = _flattened(text)
+    return line if len(line) <= EXCERPT else f"…{line[-EXCERPT:].strip()}"
+
+
+def _flattened(text: str) -> str:
+    """Without the marks of bold text and of code blocks, which a cut would leave unpaired."""
+    return " ".join(re.sub(r"```\w*|(?<![\w/*])\*\*(?=[\w`])|(?<=[\w`:.])\*\*(?![\w/*])", "", text).split())
 
 
 def rarity(found_in: int, texts: int) -> float:

@@ -1,6 +1,7 @@
 """The few claims that bear on a prompt. One that merely resembles it does harm, so the usual answer is none."""
 
 import math
+import re
 from collections import Counter
 
 from kb_distill.agent.matching import Texts, key_words, rarity
@@ -15,13 +16,15 @@ LONGEST_PROMPT = 1_000  # characters; what follows is mostly pasted
 MOST_WORDS = 24
 SHORTLIST = 60
 
-# A score is the cosine with these added. They were chosen on 85 model-written prompts, for 4% of strangers' prompts
-# to get an answer from 30 claims. docs/agents.md has the figures.
-BEARS = 0.53
+# A claim's score is its cosine with the credit for words added, and must reach the bar. These were chosen on
+# 85 model-written prompts, such that 4% of strangers' real prompts get an answer from 30 claims.
+BEARS = 0.54
 WORDS = 0.3  # for all of the prompt's words
 FEW = 2  # words that are added to the count, so that one shared word of two is no strong sign
-QUESTION = 0.14  # a question asks for knowledge, which an order seldom does
-CROWD, CALIBRATED_CLAIMS = 0.025, 30  # the bar rises with the logarithm of the claims, as chance likenesses do
+QUESTION = 0.22  # a question asks for knowledge, which an order seldom does
+TERSE = 0.15  # two words, such as "commit changes", resemble every claim on their topic
+CROWD = 0.05  # the bar rises with the logarithm of the number of claims, as chance likenesses do
+FEW_CLAIMS, MANY_CLAIMS = 30, 800  # the range over which that was measured
 UNREAD = 0.5  # the least share of the words, in a language that the embedding model cannot read
 
 
@@ -45,15 +48,20 @@ def bearing_on(workspace: Workspace, project: str | None, prompt: str) -> list[C
     shared = Counter(row for word in words for row in documents.with_word(word))
     model = workspace.settings.embedding_model
     meaning = vectors_for(workspace, [claim.text for claim in found]) @ unpacked([embedder(model)(typed)])[0]
-    bar = BEARS + CROWD * math.log(max(1, len(served) / CALIBRATED_CLAIMS))
-    if typed.endswith(("?", "？")):
-        bar -= QUESTION
+    bar = _bar(typed, len(words), len(served))
     scores = {}
     for row, count in shared.items():
         is_read = model != MINILM or (is_english(typed) and is_english(found[row].text))
         if is_read or (count > 1 and count >= UNREAD * len(words)):
             scores[row] = meaning[row] + WORDS * count / (len(words) + FEW)
     return [found[row] for row in sorted(scores, key=lambda row: -scores[row]) if scores[row] >= bar]
+
+
+def _bar(typed: str, words: int, claims: int) -> float:
+    bar = BEARS + CROWD * math.log(min(max(claims, FEW_CLAIMS), MANY_CLAIMS) / FEW_CLAIMS)
+    if typed.endswith(("?", "？")) and not re.search(r"(?i)\byou\b", typed):  # "can you" and "did you" are orders
+        bar -= QUESTION
+    return bar + TERSE if words <= FEW else bar
 
 
 def _sharing_words(words: list[str], served: list[tuple[str, str]]) -> list[str]:

@@ -32,13 +32,21 @@ def claims_state(db: Ledger, project: str) -> tuple[int, float, float]:
 
 
 def matches(db: Ledger, project: str) -> list[Match]:
-    rows = db.execute("SELECT claim, line, contradicts FROM rule_matches WHERE project = ?", (project,))
+    """Not those of a claim that has been reworded since."""
+    rows = db.execute(
+        "SELECT claim, line, contradicts FROM rule_matches m JOIN claims c ON c.id = claim AND c.key = m.key"
+        " WHERE m.project = ?",
+        (project,),
+    )
     return [Match(claim, line, bool(contradicts)) for claim, line, contradicts in rows]
 
 
 def replace_matches(db: Ledger, project: str, found: Iterable[Match]) -> None:
     db.execute("DELETE FROM rule_matches WHERE project = ?", (project,))
-    db.executemany("INSERT OR IGNORE INTO rule_matches VALUES (?, ?, ?, ?)", [(project, *match) for match in found])
+    db.executemany(
+        "INSERT OR IGNORE INTO rule_matches SELECT ?1, ?2, ?3, ?4, key FROM claims WHERE id = ?2",
+        [(project, *match) for match in found],
+    )
 
 
 def contradicted_projects(db: Ledger) -> list[str]:

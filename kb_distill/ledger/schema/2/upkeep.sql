@@ -1,6 +1,6 @@
--- How a claim stands to a line of a rules file. `line` is the line's key, so none of the user's file is stored.
+-- How a claim, worded as `key` says, stands to a line of a rules file. `line` is a key too, so no text is stored.
 CREATE TABLE rule_matches (
-    project TEXT NOT NULL, claim TEXT NOT NULL, line INTEGER NOT NULL, contradicts INTEGER NOT NULL,
+    project TEXT NOT NULL, claim TEXT NOT NULL, line INTEGER NOT NULL, contradicts INTEGER NOT NULL, key INTEGER NOT NULL,
     PRIMARY KEY (project, claim, line)
 ) WITHOUT ROWID;
 -- The claims that were queued because something that they name has left the repository.
