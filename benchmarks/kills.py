@@ -40,7 +40,10 @@ def traced(*arguments, **options):
     db.set_trace_callback(lambda sql: sql.startswith(("BEGIN", "COMMIT", "UPDATE notes")) and step())
     return db
 sqlite3.connect = traced
-sys.addaudithook(lambda event, arguments: event in ("os.rename", "os.remove", "shutil.copymode") and step())
+def audited(event, arguments):
+    if event in ("os.rename", "os.remove", "shutil.copymode") and "__pycache__" not in str(arguments[0]):
+        step()
+sys.addaudithook(audited)
 atexit.register(lambda: print(steps[0]))
 main()
 """

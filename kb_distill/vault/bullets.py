@@ -42,7 +42,7 @@ def _is_customised(reading: Reading, claim: Claim, bullet: Block) -> bool:
 
 
 def _is_forgotten(workspace: Workspace, reading: Reading, claim_id: str, bullet: Block) -> bool:
-    """It is back with an old copy of the file, and the next write removes it. Only typing it afresh counts."""
+    """It is back with an old copy of the file, and the next write removes it."""
     db = workspace.db
     if bullet.id:
         marked = marks.find(db, [text_key(bullet.text)]) and not claims.by_id(db, [claim_id])

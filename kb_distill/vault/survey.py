@@ -5,7 +5,7 @@ from collections import defaultdict
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from kb_distill.ledger import facts
+from kb_distill.ledger import facts, notes
 from kb_distill.ledger.notes import Listing
 from kb_distill.vault.files import read_text, signature
 from kb_distill.vault.opening import NoteFile, opened
@@ -54,10 +54,11 @@ def survey_notes(workspace: Workspace, known: list[Listing]) -> Survey:
                 workspace.problem(survey.blind_spots[-1])
     paths = {note.id: note.path for note in known}
     for note_id, files in found.items():
-        files.sort(key=lambda file: (file.path != paths.get(note_id), len(file.path)))
+        files.sort(key=lambda file: (file.path != paths.get(note_id), _is_hidden(file.path), len(file.path)))
         main = paths[note_id] if note_id in unchanged else files[0].path
         for file in files:
-            _examine(workspace, survey, file, main)
+            if file.path == main or not _is_hidden(file.path):  # a hidden copy is a backup
+                _examine(workspace, survey, file, main)
     survey.missing = sorted({note.id for note in by_path.values()} - unchanged - found.keys() - workspace.held)
     return survey
 
@@ -68,14 +69,21 @@ def _identified(
     """None if it is not one of our notes."""
     text = read_text(workspace.root / path)
     if named := NOTE_ID.match(text):
-        return NoteFile(facts.value(workspace.db, named[1], JOINED) or named[1], path, seen, text)
+        joined = facts.value(workspace.db, named[1], JOINED)
+        return NoteFile(joined if joined and not notes.by_id(workspace.db, [named[1]]) else named[1], path, seen, text)
     if expected:
         return NoteFile(expected.id, path, seen, text)
+    if _is_hidden(path):
+        return None
     if not OURS.search(text):
         survey.elsewhere |= dict.fromkeys(ANY_CLAIM_ID.findall(text), path)
     elif "conflict" in Path(path).name.lower():
         survey.page_copies.append(path)
     return None
+
+
+def _is_hidden(path: str) -> bool:
+    return "/." in f"/{path}"
 
 
 def _examine(workspace: Workspace, survey: Survey, file: NoteFile, main: str) -> None:

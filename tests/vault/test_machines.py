@@ -6,7 +6,7 @@ import shutil
 import pytest
 from conftest import BUCKET, CENTS, CURATED, EXIF, FRIDAY, LIMIT, NEW_LIMIT, cut_line, edit, said
 from machines import Machine, meet
-from scripted import agent, talk, you
+from scripted import Model, agent, listed, note_of, talk, you
 
 THUMBS = "Photo uploads get a thumbnail of 200 pixels, because the order list shows them."
 MERGER = "The Zanzibar merger must never be mentioned in commit messages."
@@ -258,3 +258,26 @@ def test_a_clone_knows_which_project_a_session_is_in(laptop, tmp_path, monkeypat
     monkeypatch.chdir(tmp_path / "cafe")
     brief = laptop.clone("desktop")("context").out
     assert (THUMBS in brief, CENTS in brief) == (True, False)
+
+
+def test_two_summaries_of_one_note_merge_into_one_that_is_still_ours(laptop, desktop, llm):
+    for kb, new, title in ((laptop, BUCKET, "Photo uploads"), (desktop, THUMBS, "Photo uploads and EXIF")):
+        edit(kb.note("EXIF"), "tags:", "owner: sam\ntags:")  # so that neither renames it
+
+        def editor(material, new=new, title=title):
+            cited = [listed(new, material)]
+            summary = [{"text": new, "claims": cited}]
+            return {"notes": [{"note": note_of(new, material), "title": title, "claims": cited, "summary": summary}]}
+
+        kb.run(said(new, 10), options=CURATED)
+        model = Model(kb, llm)
+        model.editor = editor
+        model.run()
+        assert kb.note("EXIF").read_text().count(new) == 2
+    meet(laptop, desktop)
+    text = laptop.note("EXIF").read_text()
+    assert sorted(map(text.count, (BUCKET, THUMBS))) == [1, 2]
+    assert [text.count(part) for part in ("\n# ", "\n---\n", "owner: sam", "\n\n\n")] == [1, 1, 1, 0]
+    cut_line(laptop.note("EXIF"), f"- {max((BUCKET, THUMBS), key=text.count)}")
+    laptop.run()
+    assert sorted(map(laptop.note("EXIF").read_text().count, (BUCKET, THUMBS))) == [0, 1]

@@ -140,6 +140,13 @@ def test_a_note_is_followed_to_another_ending_or_a_hidden_folder(shop, name, rec
     assert (shop.claim("cents")["note"], CENTS in shop.recall("integer cents")) == (name, recalled)
 
 
+def test_a_hidden_backup_is_no_second_note(shop):
+    backup = shutil.copytree(shop.out / "shop", shop.out / ".old")
+    before = {path: path.read_text() for path in backup.iterdir()}
+    shop.run(said(BUCKET, 10))
+    assert {path: path.read_text() for path in backup.iterdir()} == before
+
+
 def test_a_note_in_the_bin_is_deleted_until_it_is_put_back(shop):
     shop.run(said(NEW_LIMIT, 10))
     note, before = shop.note("EXIF"), shop.note("EXIF").read_text()
