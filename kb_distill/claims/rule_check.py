@@ -13,6 +13,7 @@ from kb_distill.ledger.upkeep import Match
 from kb_distill.records.claims import Claim
 
 LEAST_SHARED = 0.5  # of the shorter sentence's words; with fewer, two sentences have at most a topic in common
+MOST_OF = 0.6  # of the longer one's. A long rule has the few words of many a short claim by chance.
 MOST_COMPARED = 3  # rules for each claim
 LONGEST_RULE = 600  # characters; a longer paragraph is compared sentence by sentence
 
@@ -46,13 +47,17 @@ def _says(rule: str, claim: str) -> bool:
     found = difference(rule, claim)
     if found and found.kind not in ("wording", "negation"):
         return False
-    if _stance(claim) <= _stance(rule):  # it tells "never" from "always", and takes "instead of" for "not"
+    ours, theirs = _stance(claim), _stance(rule)
+    if len(ours & theirs) < MOST_OF * max(len(ours), len(theirs)):
+        return False
+    if ours <= theirs:
         return True
     related = relation(rule, claim)
     return related is not None and related.kind == "same"
 
 
 def _stance(text: str) -> set[tuple[str, bool]]:
+    """Each word, and whether it is denied, so that "never npm" is "instead of npm"."""
     return {(word.key, word.denied) for word in matter(stated(read(text)))}
 
 

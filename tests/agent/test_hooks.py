@@ -5,6 +5,8 @@ import subprocess
 import pytest
 from conftest import CURATED, EXIF, FRIDAY, said
 
+from tests.subjects.test_fixes import ERROR, FIXED, LESSON, work
+
 from .sessions import added, bullets, payload, transcript
 
 PROMPT = "why do portrait photos come out sideways after upload?"
@@ -68,6 +70,13 @@ def test_a_failure_gets_the_lesson_that_quotes_its_error(kb):
     assert after("make seed", "PostToolUse", tool_response={"stdout": error, "stderr": ""}) == ""
     assert after("make seed", error="Exit code 2\nNo rule to make target") == ""
     assert after("make seed", error=error, is_interrupt=True) == ""
+
+
+def test_a_failure_gets_the_fix_that_was_learnt_for_its_command(kb):
+    work(kb, FIXED, FIXED, FIXED)
+    failed = {"tool_input": {"command": "pytest -q 2>&1"}, "error": ERROR}
+    assert LESSON in added(kb, "PostToolUseFailure", cwd="/code/shop", **failed)
+    assert added(kb, "PostToolUseFailure", cwd="/code/shop", **failed | {"error": "Exit code 1\n2 failed"}) == ""
 
 
 def test_the_hook_never_fails(shop):

@@ -39,6 +39,12 @@ def test_what_the_rules_file_says_is_left_out_while_it_says_so(kb, repository):
     assert (FRIDAY in brief, CENTS in brief) == (True, False)
 
 
+def test_a_rule_that_merely_has_a_claims_words_does_not_say_it(kb, repository):
+    (repository / "CLAUDE.md").write_text("- `hooks.go` has the handlers that sign commits, tags and pushes\n")
+    learn(kb, repository, "Always sign commits.")
+    assert "Always sign commits." in kb("context").out
+
+
 def test_a_contradiction_with_the_rules_file_is_reported(kb, repository):
     rules = repository / "AGENTS.md"
     rules.write_text("- Photo uploads are capped at 25 MB.\n\n## Don't\n\n- Deploy on Fridays\n")
