@@ -9,6 +9,7 @@ from typing import Any
 
 START = 1_767_225_600  # 2026-01-01
 LINES_A_PROJECT = 15_000
+LINES_A_SESSION = 60
 PARTS = """importer scheduler gateway exporter indexer uploader mailer crawler renderer planner router ledger cache
     webhook dashboard migration sandbox tokenizer thumbnailer archiver notifier resolver""".split()
 AREAS = """fleet harvest booking roster parcel tariff badge studio clinic transit kiosk survey depot permit lesson
@@ -26,7 +27,11 @@ PROMPTS = [
     "add a test for the {part} and check the {thing} in the {other}",
     "the {part} is failing again with {n} errors, have a look",
     "rename the {thing} helper in the {part} and open a PR for ticket {n}",
-    *("ok", "go on", "yes", "run the tests", "push it"),
+    "ok",
+    "go on",
+    "yes",
+    "run the tests",
+    "push it",
 ]
 TURNS = [
     "I updated the {part} and {n} tests pass. The {other} was not touched.",
@@ -36,38 +41,39 @@ TURNS = [
 COMMANDS = ["git status", "rg {thing} src | head -{n}", "make test ONLY={thing}", "git commit -m 'Fix {thing} {n}'"]
 
 
+def filled(chance: random.Random, templates: list[str]) -> str:
+    part, other = (f"{chance.choice(AREAS)} {chance.choice(PARTS)}" for _ in range(2))
+    template = chance.choice(templates)
+    return template.format(part=part, other=other, thing=chance.choice(THINGS), n=chance.randint(2, 900))
+
+
 def records(lines: int, seed: int = 0, signal: float = 0.02) -> Iterator[dict[str, Any]]:
     """Two thirds tool events, `signal` lasting statements, and the rest chatter."""
-    chance, projects = random.Random(seed), 3 + lines // LINES_A_PROJECT
-
-    def filled(templates: list[str]) -> str:
-        part, other = (f"{chance.choice(AREAS)} {chance.choice(PARTS)}" for _ in range(2))
-        return chance.choice(templates).format(
-            part=part, other=other, thing=chance.choice(THINGS), n=chance.randint(2, 900)
-        )
-
+    chance = random.Random(seed)
+    projects = 3 + lines // LINES_A_PROJECT
     for number in range(lines):
-        draw, session = chance.random(), number // 60
+        draw = chance.random()
+        session = number // LINES_A_SESSION
         if draw < signal:
-            event = {"source": chance.choice(["prompt", "turn", "manual"]), "content": filled(FACTS)}
+            event = {"source": chance.choice(["prompt", "turn", "manual"]), "content": filled(chance, FACTS)}
         elif draw < 0.18:
-            event = {"source": "prompt", "content": filled(PROMPTS)}
+            event = {"source": "prompt", "content": filled(chance, PROMPTS)}
         elif draw < 0.3:
-            event = {"source": "turn", "content": filled(TURNS)}
+            event = {"source": "turn", "content": filled(chance, TURNS)}
         elif draw < 0.5:
-            event = {"source": "tool", "tool": "Bash", "command": filled(COMMANDS), "content": "exit 0"}
+            event = {"source": "tool", "tool": "Bash", "command": filled(chance, COMMANDS), "content": "exit 0"}
         else:
             event = {
                 "source": "tool",
                 "tool": chance.choice(["Read", "Grep", "Edit"]),
-                "content": filled(["src/{part}/{thing}.py"]),
+                "content": filled(chance, ["src/{part}/{thing}.py"]),
             }
         origin = {"id": f"{seed}-{number:x}", "ts": START + seed * 10**8 + 30 * number, "session": f"s{seed}-{session}"}
         yield origin | {"project": f"project-{session % projects}"} | event
 
 
 def transcript_line(record: dict[str, Any]) -> Iterator[dict[str, Any]]:
-    """The record as Claude Code would have written it, where tool output makes up most of the bytes."""
+    """The record as the barest lines of a Claude Code transcript. `transcripts.py` makes lifelike ones."""
     origin = {"uuid": record["id"], "sessionId": record["session"], "cwd": f"/srv/{record['project']}"}
     origin |= {"timestamp": record["ts"], "parentUuid": None, "isSidechain": False, "version": "2.1.0"}
     if record["source"] == "tool":
@@ -87,7 +93,7 @@ def transcript_line(record: dict[str, Any]) -> Iterator[dict[str, Any]]:
 
 
 def write(path: Path, lines: Iterator[dict[str, Any]]) -> Path:
-    with path.open("a") as log:
+    with path.open("a", encoding="utf-8") as log:
         log.writelines(json.dumps(line) + "\n" for line in lines)
     return path
 
