@@ -3,11 +3,14 @@
 import argparse
 import json
 import tempfile
+from contextlib import ExitStack
 from pathlib import Path
 
 from benchmarks import PROGRAM, ignore_own_settings
 from benchmarks.quality import conversations, observations
 from benchmarks.quality.notes import installed
+from benchmarks.replies import Replay
+from tests.llm_server import LlmServer
 
 
 def main() -> None:
@@ -16,15 +19,22 @@ def main() -> None:
     parser.add_argument("options", nargs="*", help="after `--`: options for `kb-distill run`")
     parser.add_argument("--only", action="append", default=[], metavar="AUTHOR", help="one folder of conversations")
     parser.add_argument("--keep", type=Path, metavar="FOLDER", help="a new folder for the notes, to read them")
+    parser.add_argument("--replay", action="store_true", help="the set's replies.json answers as the LLM")
     parser.add_argument("--program", default=PROGRAM, help="another installation's kb-distill")
     given = parser.parse_intermixed_args()
     is_log = (given.set / "labels.jsonl").exists()
     if not is_log and not (given.set / "facts.jsonl").exists():
         parser.error(f"{given.set} holds neither labels.jsonl nor facts.jsonl")
+    if given.replay and not (given.set / "replies.json").exists():
+        parser.error(f"{given.set} holds no replies.json")
     if given.keep and given.keep.exists():
         parser.error(f"{given.keep} exists, and notes from before would count")
 
-    with tempfile.TemporaryDirectory() as scratch:
+    with tempfile.TemporaryDirectory() as scratch, ExitStack() as stack:
+        if given.replay:
+            server = stack.enter_context(LlmServer(Replay(given.set / "replies.json").answer))
+            stack.callback(server.shutdown)
+            given.options += server.options
         ignore_own_settings(Path(scratch))
         program = installed(given.program)
         out = given.keep or Path(scratch, "notes")

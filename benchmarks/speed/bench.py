@@ -37,7 +37,8 @@ class Bench:
     @cached_property
     def logs(self) -> list[Path]:
         """Those that are compared with the reference."""
-        return self.own_logs or [self.log(min(lines, self.lines)) for lines in (2_718, 27_180)]
+        sizes = {min(lines, self.lines) for lines in (2_718, 27_180)}
+        return self.own_logs or [self.log(lines) for lines in sorted(sizes)]
 
     @cached_property
     def transcripts(self) -> Path:

@@ -26,8 +26,10 @@ HOOK_ROUNDS = 4  # times as many as other rows get, since a few milliseconds of 
 class Folder(NamedTuple):
     path: Path
     claims: int
+    # Of one claim, which the searches ask for:
     project: str
-    claim: str  # the id of one, in that project
+    claim: str
+    words: str
 
 
 def hooks(bench: Bench) -> None:
@@ -50,7 +52,7 @@ def _hooks(folder: Folder) -> dict[str, Timer]:
 
 def searches(bench: Bench) -> None:
     """`recall`, and the other searches against it."""
-    recalls = [_command(folder, "recall", QUESTION, "--project", folder.project) for folder in _folders(bench)]
+    recalls = [_command(folder, "recall", folder.words, "--project", folder.project) for folder in _folders(bench)]
     small_recall, large_recall = side_by_side(*recalls, rounds=bench.rounds)
     row("`recall`, on the demo", small_recall)
     row(f"`recall`, {_size(bench)}", large_recall, times(large_recall, small_recall, "the demo"))
@@ -59,18 +61,20 @@ def searches(bench: Bench) -> None:
         row(f"{work}, on the demo", small, times(small, small_recall, "`recall`"))
         row(f"{work}, {_size(bench)}", large, times(large, large_recall, "`recall`"), times(large, small, "the demo"))
 
-    talk = _folder(bench.notes("of-transcripts", bench.transcripts))
-    in_logs, in_notes = side_by_side(
-        _command(talk, "recall", QUESTION, "--logs"), _command(talk, "recall", QUESTION), rounds=bench.rounds
-    )
+    recall = partial(once, PROGRAM, "recall", QUESTION, "--out", bench.notes("of-transcripts", bench.transcripts))
+    in_logs, in_notes = side_by_side(partial(recall, "--logs"), recall, rounds=bench.rounds)
     row("`recall --logs`, on the transcripts", in_logs, times(in_logs, in_notes, "`recall`"))
 
 
 def _searches(folder: Folder) -> dict[str, Timer]:
+    """A prompt that bears on a claim costs more than one that is turned away by its words."""
+    context = partial(_command, folder, "context", "--project", folder.project, "--prompt")
+    prompt = f"can you check this for me? {folder.words}"
     return {
-        "`context --prompt`": _command(folder, "context", "--prompt", QUESTION, "--project", folder.project),
-        "`hook` on a prompt": _hook(folder, "hook", "UserPromptSubmit", prompt=QUESTION),
-        "`recall --logs`": _command(folder, "recall", QUESTION, "--logs", "--project", folder.project),
+        "`context --prompt` that bears on a claim": context(prompt),
+        "`context --prompt` that bears on none": context("what is the weather like in the mountains"),
+        "`hook` on the first of those": _hook(folder, "hook", "UserPromptSubmit", prompt=prompt),
+        "`recall --logs`": _command(folder, "recall", folder.words, "--logs", "--project", folder.project),
     }
 
 
@@ -129,7 +133,7 @@ async def _mcp_calls(folder: Folder) -> dict[str, Timing]:
 
     calls = {
         "load_memory": {"project": folder.project},
-        "recall_knowledge": {"query": QUESTION, "project": folder.project},
+        "recall_knowledge": {"query": folder.words, "project": folder.project},
         "open_note": {"note": str(min(folder.path.glob("[!.]*/*.md")).relative_to(folder.path))},
         "save_lesson": {"text": "Never retry a failed export, because it bills twice."},
     }
@@ -154,9 +158,10 @@ def _folders(bench: Bench) -> list[Folder]:
 def _folder(path: Path) -> Folder:
     with subprocess.Popen([PROGRAM, "export", "claims", "--out", path], stdout=subprocess.PIPE) as export:
         claims = map(json.loads, export.stdout)
-        active = [(claim["project"], claim["id"]) for claim in claims if claim["status"] == "active"]
-    project, claim = next((project, claim) for project, claim in active if project)
-    return Folder(path, len(active), project, claim)
+        active = (claim for claim in claims if claim["status"] == "active" and claim["project"])
+        first = next(active)
+        count = 1 + sum(1 for _ in active)
+    return Folder(path, count, project=first["project"], claim=first["id"], words=first["text"])
 
 
 def _size(bench: Bench) -> str:
