@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import msgspec
 
+from kb_distill.agent import DEFAULT_BUDGET
 from kb_distill.agent.checkout import rulebook_at
 from kb_distill.agent.lines import PREAMBLE, Lines, challengers_of, newer_first, wrapped
 from kb_distill.agent.scope import current_project
@@ -40,14 +41,12 @@ def for_prompt(workspace: Workspace, occasion: Occasion, prompt: str, budget: in
     return _told(workspace, project, found, occasion.transcript, budget)
 
 
-def for_command(
-    workspace: Workspace, occasion: Occasion, command: str, output: str, has_failed: bool, budget: int
-) -> str:
+def for_command(workspace: Workspace, occasion: Occasion, command: str, output: str, has_failed: bool) -> str:
     from kb_distill.agent.failures import lessons_for
 
     project = current_project(workspace.db, occasion.place)
     found = lessons_for(workspace.db, project, command, output, has_failed)[:MOST]
-    return _told(workspace, project, found, None, budget)  # the failure shows that having it was not enough
+    return _told(workspace, project, found, None, DEFAULT_BUDGET)  # again: having it was not enough
 
 
 def _told(workspace: Workspace, project: str | None, found: list[Claim], transcript: str | None, budget: int) -> str:

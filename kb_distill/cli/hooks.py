@@ -3,15 +3,12 @@
 import sys
 import time
 from pathlib import Path
-from typing import Any
 
 from kb_distill.agent import DEFAULT_BUDGET
 from kb_distill.cli.output import sentence, show, warn
 from kb_distill.settings import load_settings
 
 OPTIONS = {"capture": ("out", "filters"), "context": ("out", "project", "budget", "prompt"), "hook": ("out",)}
-PAYLOAD_WAIT = 2.0  # seconds
-GLANCE = 0.01  # seconds. An agent writes its payload while Python starts, and a script's idle pipe must cost little.
 
 
 def run_quickly(arguments: list[str]) -> bool:
@@ -22,7 +19,7 @@ def run_quickly(arguments: list[str]) -> bool:
     given = _options(rest, OPTIONS[command])
     if command == "context":
         if given is None or not given.get("budget", "0").isdecimal():
-            return _answer_despite_options(rest)
+            return False
         budget = int(given.get("budget", DEFAULT_BUDGET))
         context(given.get("out"), given.get("project"), budget, prompt=given.get("prompt"))
     elif given is None:  # not exit code 2, which tells an agent to block
@@ -31,21 +28,6 @@ def run_quickly(arguments: list[str]) -> bool:
         capture(given.get("out"), given.get("filters"))
     else:
         hook(given.get("out"))
-    return True
-
-
-def _answer_despite_options(arguments: list[str]) -> bool:
-    """A usage error's exit code would block the prompt. In a hook, `--prompt` takes its text from the payload."""
-    from kb_distill.cli.payload import read_payload
-
-    payload = None if "--rules" in " ".join(arguments) else read_payload(GLANCE)
-    if not payload:
-        return False
-    given = _options([argument for argument in arguments if argument != "--prompt"], ("out", "project"))
-    if given is None:
-        warn("No notes were given: see `kb-distill context --help` for its options.")
-    else:
-        _answer(payload, given.get("out"), given.get("project"), DEFAULT_BUDGET, as_json=True)
     return True
 
 
@@ -73,26 +55,20 @@ def capture(out: str | None, filters: str | None) -> None:
 
 
 def hook(out: str | None) -> None:
-    from kb_distill.cli.payload import read_payload
-
-    if payload := read_payload(PAYLOAD_WAIT):
-        _answer(payload, out, None, DEFAULT_BUDGET, as_json=True)
-    else:
-        warn("`hook` found no hook payload on standard input.")
-
-
-def _answer(payload: dict[str, Any], out: str | None, project: str | None, budget: int, as_json: bool) -> None:
     try:
         from kb_distill.agent.hook import EVENTS, answer, reply
+        from kb_distill.cli.payload import read_payload
         from kb_distill.vault.sync import open_current
         from kb_distill.workspace import has_ledger
 
-        settings = load_settings(out=out)
-        if payload["hook_event_name"] in EVENTS and has_ledger(settings):
+        payload, settings = read_payload(), load_settings(out=out)
+        if payload is None:
+            warn("`hook` found no hook payload on standard input.")
+        elif payload["hook_event_name"] in EVENTS and has_ledger(settings):
             with open_current(settings) as workspace:
-                text = answer(workspace, payload, project, budget)
+                text = answer(workspace, payload)
             if text:
-                show(reply(payload, text) if as_json else text)
+                show(reply(payload, text))
     except Exception as error:  # whatever happens, the agent goes on
         warn(f"No notes were given: {sentence(error)}")
 
@@ -100,13 +76,7 @@ def _answer(payload: dict[str, Any], out: str | None, project: str | None, budge
 def context(
     out: str | None, project: str | None, budget: int, prompt: str | None = None, rules: Path | None = None
 ) -> None:
-    """Installed as the hook of a prompt or a command, it answers that rather than print the whole brief each time."""
-    from kb_distill.cli.payload import read_payload
-
-    payload = None if rules or prompt not in (None, "", "-") else read_payload(GLANCE)
-    if payload and payload["hook_event_name"] in ("UserPromptSubmit", "PostToolUse", "PostToolUseFailure"):
-        _answer(payload, out, project, budget, as_json=payload["hook_event_name"] != "UserPromptSubmit")
-        return
+    """It never reads standard input, which may belong to a script's loop."""
     from kb_distill.vault.sync import open_current
     from kb_distill.workspace import has_ledger
 

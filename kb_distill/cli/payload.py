@@ -10,39 +10,31 @@ import msgspec
 
 LARGEST = 32_000_000  # bytes
 CHUNK = 1 << 16
-FINISH_WAIT = 2.0  # seconds, once a payload has begun
+WAIT = 2.0  # seconds
 HALF_A_CHARACTER = r"(?i)(\\\\|\\ud[89ab]..\\ud[c-f]..)|\\ud[89a-f].."  # Node cuts text between surrogates
 
 
-def read_payload(wait: float) -> dict[str, Any] | None:
-    """None unless a JSON object with an event's name begins within `wait` seconds."""
+def read_payload() -> dict[str, Any] | None:
+    """None unless a JSON object with an event's name arrives in time."""
     if sys.stdin is None or sys.stdin.isatty():
         return None
     reader = _Reader(daemon=True)
     reader.start()
-    reader.join(wait)
-    if reader.data:
-        reader.join(FINISH_WAIT)
+    reader.join(WAIT)
     return reader.payload if reader.payload and "hook_event_name" in reader.payload else None
 
 
 class _Reader(Thread):
-    data: bytes | bytearray = b""
     payload: dict[str, Any] | None = None
 
     def run(self) -> None:
         stream = getattr(sys.stdin.buffer, "raw", sys.stdin.buffer)  # a buffer's lock would hold up the exit
-        self.data = bytearray()
+        data = bytearray()
         with suppress(OSError, ValueError):
-            start = stream.tell() if stream.seekable() else None
-            while self.payload is None and len(self.data) < LARGEST and (chunk := stream.read(CHUNK)):
-                self.data += chunk
-                if bytes(self.data[:100]).lstrip(b"\xef\xbb\xbf \t\r\n")[:1] not in (b"{", b""):
-                    break
+            while self.payload is None and len(data) < LARGEST and (chunk := stream.read(CHUNK)):
+                data += chunk
                 if chunk.rstrip().endswith(b"}"):
-                    self.payload = _decoded(self.data.decode("utf-8-sig", errors="replace"))
-            if start is not None:  # a shell loop may be reading this file
-                stream.seek(start)
+                    self.payload = _decoded(data.decode("utf-8-sig", errors="replace"))
 
 
 def _decoded(text: str) -> dict[str, Any] | None:

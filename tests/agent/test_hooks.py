@@ -36,12 +36,11 @@ def test_a_hooks_echo_is_no_evidence(shop):
     assert shop.rows("claims") == before
 
 
-def test_context_as_a_prompt_hook_answers_the_prompt(shop):
-    answer = shop("context", stdin=payload("UserPromptSubmit", prompt=PROMPT)).out
-    assert (EXIF in answer, FRIDAY in answer) == (True, False)
-    for options in (["--prompt"], ["--prompt", "-"]):
-        assert EXIF in shop("context", *options, stdin=payload("UserPromptSubmit", prompt=PROMPT)).out
-    assert FRIDAY in shop("context", stdin=payload("SessionStart", source="startup")).out
+def test_context_leaves_standard_input_to_the_script_that_calls_it(shop):
+    with shop.spawn("context", prefix=("sh", "-c", '"$@"; cat', "sh"), stdin=subprocess.PIPE) as process:
+        out, _ = process.communicate("next project\n")
+    assert FRIDAY in out
+    assert out.endswith("next project\n")
 
 
 @pytest.mark.parametrize(("command", "sent"), [("context", ""), ("hook", payload("UserPromptSubmit", prompt=PROMPT))])

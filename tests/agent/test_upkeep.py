@@ -90,3 +90,15 @@ def test_a_repeat_tells_whether_the_agent_had_been_given_the_rule(kb, repository
     assert f"    - {FRIDAY}\n" in kb("report").out
     (repository / "CLAUDE.md").write_text(rules[FRIDAY]["rules_line"])
     assert "in your rules file already" in kb("report").out
+
+
+def test_a_codex_rollout_shows_a_delivery_too(kb, repository):
+    kb("run", transcript(kb, "a", 1, FRIDAY, "Understood.", cwd=repository))
+    brief = {"type": "message", "role": "developer", "content": [{"type": "input_text", "text": kb("context").out}]}
+    rollout = [
+        ("session_meta", {"id": "b", "cwd": str(repository), "source": "cli"}),
+        ("response_item", brief),
+        ("event_msg", {"type": "user_message", "message": FRIDAY}),
+    ]
+    kb.run(*({"timestamp": "2026-04-02T09:00:00Z", "type": kind, "payload": payload} for kind, payload in rollout))
+    assert [rule["delivered"] for rule in report(kb)["broken_rules"]] == [1]
