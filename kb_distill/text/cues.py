@@ -11,7 +11,8 @@ def _any_of(words: str, unspaced: str = "") -> re.Pattern[str]:
 
 # A rule that is meant to last.
 STANDING = _any_of(
-    r"""always never from\snow\son going\sforward immer nie niemals ab\s(?:jetzt|sofort) sempre mai d['’]ora\sin\spoi
+    r"""always(?!\sthe\ssame) never(?!\smind) from\snow\son going\sforward
+    (?<!noch\s)immer(?!\s(?:noch|wieder)) nie niemals ab\s(?:jetzt|sofort) sempre mai d['’]ora\sin\spoi
     siempre nunca jamás a\spartir\sde\s(?:ahora|agora) toujours jamais désormais altijd nooit zawsze nigdy vždy nikdy
     alltid aldrig всегда никогда завжди ніколи asla daima her\szaman luôn không\sbao\sgiờ selalu""",
     """必ず 常に 絶対に 今後は 禁止 항상 반드시 절대 앞으로는 금지
