@@ -17,6 +17,7 @@ ASCII_PIECE = re.compile(r"\w++(?:['./-]\w++)*+|\S", re.ASCII)  # the same piece
 REMEMBERED_WORDS = 50_000
 CODE_SPAN = re.compile(r"`[^`]{1,300}+`")
 HAN = re.compile("([\u3400-\u9fff])")
+OLDER, OLDER_SHARED, NEWER, NEWER_SHARED = 1, 2, 3, 4  # token types
 PAIR_TOKENS = 64  # of each statement
 
 
@@ -92,10 +93,12 @@ def token_spans(source: str, passage: Passage) -> tuple[list[int], list[slice]]:
 
 
 def pair_tokens(older: str, newer: str) -> tuple[list[int], list[int]]:
-    """The tokens of both, and their types: 1 or 3 by statement, and one more if the other statement has it too."""
+    """The tokens of both, and their types: which statement each is in, and whether the other has it too."""
     first, second = _tokens(older)[:PAIR_TOKENS], _tokens(newer)[:PAIR_TOKENS]
     shared = {*first} & {*second} - {UNKNOWN}
-    types = [1, *(1 + (token in shared) for token in first), 1, *(3 + (token in shared) for token in second), 3]
+    first_types = [OLDER_SHARED if token in shared else OLDER for token in first]
+    second_types = [NEWER_SHARED if token in shared else NEWER for token in second]
+    types = [OLDER, *first_types, OLDER, *second_types, NEWER]
     return [CLS, *first, SEP, *second, SEP], types
 
 

@@ -35,6 +35,7 @@ SCRIPTS = {
 UNKNOWN = "und"
 WORD = re.compile(r"[^\W\d_]++(?:'[a-z]++)?")
 CODE_SPAN = re.compile(r"`[^`]*+`")
+UNSPACED_PAIR = re.compile("[\u3040-\u30ff\u3400-\u9fff]{1,2}")  # about one word of Chinese or Japanese
 SAMPLE = 300  # characters
 FOREIGN_SHARE = 0.25  # of the words have letters beyond ASCII; English with a quoted name or label has fewer
 
@@ -42,7 +43,7 @@ FOREIGN_SHARE = 0.25  # of the words have letters beyond ASCII; English with a q
 def language(text: str) -> str:
     """An ISO 639 code. A text with no sign of any language, such as "use pnpm", counts as English."""
     sample = text[:SAMPLE].lower()
-    words = WORD.findall(CODE_SPAN.sub("", sample))
+    words = WORD.findall(UNSPACED_PAIR.sub(r" \g<0> ", CODE_SPAN.sub("", sample)))
     known = ANY_FUNCTION_WORD.intersection(words)
     likeliest = max(FUNCTION_WORDS, key=lambda code: len(known & FUNCTION_WORDS[code]))
     if sample.isascii() or sum(not word.isascii() for word in words) <= FOREIGN_SHARE * len(words):

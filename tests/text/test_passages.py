@@ -159,6 +159,7 @@ def test_a_pronoun_needs_something_before_it(sentence, leans):
         ("Committe nie direkt auf main.", "de"),
         ("non usare mai npm", "it"),
         ("main に直接 push しない", "ja"),
+        ("「Do not define interfaces early」という言葉は Go Code Review Comments のものです。", "ja"),
         ("커밋 전에 lint 실행", "ko"),
         ("不要用 npm install", "zh"),
     ],
