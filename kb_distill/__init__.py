@@ -1,3 +1,3 @@
 """Distils AI coding agents' logs into a small folder of markdown notes."""
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"

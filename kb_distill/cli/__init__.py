@@ -20,8 +20,6 @@ def start() -> None:
 
 
 def main() -> None:
-    if sys.argv[1:2] == ["capture"]:
-        _import_msgspec_alone()
     from kb_distill.cli import hooks, output
 
     try:
@@ -39,12 +37,3 @@ def main() -> None:
             raise
         output.warn(f"Stopped by an unexpected {type(error).__name__}; PYTHONDEVMODE=1 shows where. Nothing is lost.")
         sys.exit(1)
-
-
-def _import_msgspec_alone() -> None:
-    """It loads typing_extensions if that is installed. We need nothing from it, and it is a third of a hook's time."""
-    if "typing_extensions" not in sys.modules:
-        sys.modules["typing_extensions"] = None  # type: ignore[assignment]
-        import msgspec  # noqa: F401
-
-        del sys.modules["typing_extensions"]
