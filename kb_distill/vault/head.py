@@ -39,7 +39,8 @@ def opening_paragraphs(document: Document) -> list[Block]:
 
 
 def our_summary(document: Document, key: int) -> Block | None:
-    return next((block for block in document.blocks if block.key == key and not block.heading), None) if key else None
+    paragraphs = (block for block in document.blocks if not (block.heading or block.item_end or block.label))
+    return next((block for block in paragraphs if block.key == key), None) if key else None
 
 
 def drop_outdated_sentences(note: Note, claims: list[Claim]) -> None:

@@ -54,7 +54,9 @@ def survey_notes(workspace: Workspace, known: list[Listing]) -> Survey:
                 workspace.problem(survey.blind_spots[-1])
     paths = {note.id: note.path for note in known}
     for note_id, files in found.items():
-        files.sort(key=lambda file: (file.path != paths.get(note_id), _is_hidden(file.path), len(file.path)))
+        files.sort(
+            key=lambda file: (file.path != paths.get(file.note), _looks_left_behind(workspace, file), len(file.path))
+        )
         main = paths[note_id] if note_id in unchanged else files[0].path
         for file in files:
             if file.path == main or not _is_hidden(file.path):  # a hidden copy is a backup
@@ -80,6 +82,10 @@ def _identified(
     elif "conflict" in Path(path).name.lower():
         survey.page_copies.append(path)
     return None
+
+
+def _looks_left_behind(workspace: Workspace, file: NoteFile) -> bool:
+    return _is_hidden(file.path) or bool(facts.value(workspace.db, file.note, path_part(file.path)))
 
 
 def _is_hidden(path: str) -> bool:

@@ -75,7 +75,8 @@ def _without_markers(lines: list[str], is_ours: Callable[[str], bool]) -> list[s
 
 def _both_sides(first: list[str], second: list[str], is_ours: Callable[[str], bool]) -> list[str]:
     theirs = [{line for line in side if line.strip() and not is_ours(line)} for side in (first, second)]
-    if not any(map(is_ours, filter(str.strip, first + second))) or (theirs[0] - theirs[1] and theirs[1] - theirs[0]):
+    has_ours = any(not line.strip() or is_ours(line) for line in first + second)
+    if not has_ours or (theirs[0] - theirs[1] and theirs[1] - theirs[0]):
         raise ValueError("it has conflict markers around your own text")
     return first + [line for line in second if line not in theirs[0]]
 

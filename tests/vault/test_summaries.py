@@ -24,7 +24,9 @@ def stage(kb):
 
 
 def claim_of(workspace, words):
-    return next(claim for claim in claims.with_status(workspace.db, "active") if words in claim.text)
+    return next(
+        claim for claim in claims.with_status(workspace.db, "active") if words in claim.text and not claim.pinned
+    )
 
 
 def synthesize(kb, title="Customer pictures"):
@@ -177,3 +179,9 @@ def test_the_note_for_all_projects_leaves_its_claims_their_own(shop):
     edit(note, "\n\n[^1]", f"\n{cut_line(shop.note('EXIF'), 'EXIF')}\n\n[^1]")
     shop.run()
     assert {claim["project"] for claim in shop.claims()} == {"shop"}
+
+
+def test_a_bullet_in_the_summarys_own_words_is_not_the_summary(shop):
+    edit(shop.note("EXIF"), "\n\n[^", f"\n- {ROTATION} {SIZE}\n\n[^")
+    synthesize(shop)
+    assert shop.note("EXIF").read_text().count(f"{ROTATION} {SIZE}") == 2
