@@ -3,7 +3,9 @@
 import os
 from collections.abc import Iterator
 from concurrent.futures import Executor, Future
+from contextlib import suppress
 from itertools import chain
+from pathlib import Path
 from typing import NamedTuple
 
 from msgspec.structs import replace
@@ -16,7 +18,7 @@ from kb_distill.intake.pending import changed_logs
 from kb_distill.intake.revisions import follow_erasures, follow_rewinds, new_or_changed
 from kb_distill.intake.storing import store
 from kb_distill.intake.workers import ahead, open_executor
-from kb_distill.ledger.database import get_meta, set_meta, transaction
+from kb_distill.ledger.database import Ledger, get_meta, set_meta, transaction
 from kb_distill.load import Position, Repeats
 from kb_distill.logs.files.read import Chunk
 from kb_distill.logs.projects import Projects
@@ -28,6 +30,7 @@ from kb_distill.text.keys import digest
 from kb_distill.workspace import Workspace
 
 NAMED_BAD_LINES = 5  # a file
+LEAD = 3  # chunks for each worker that are under way; logs differ in size, and are stored in order
 
 
 class Loaded(NamedTuple):
@@ -67,6 +70,15 @@ def load_chunk(
     return Loaded(chunk, judged, after, repeats, dropped)
 
 
+def unread_bytes(db: Ledger, changed: list[tuple[Log, str]]) -> int:
+    total = 0
+    for log, _ in changed:
+        cursor = load.stored_position(db, log).cursor
+        with suppress(OSError):  # reading it will report that
+            total += max(0, Path(log.path).stat().st_size - (0 if cursor.from_top else cursor.offset))
+    return total
+
+
 class Intake:
     def __init__(self, workspace: Workspace, executor: Executor, tally: Tally, since: float | None) -> None:
         self.workspace = workspace
@@ -78,8 +90,8 @@ class Intake:
         self.projects = Projects(workspace.db, workspace.settings.projects)
 
     def take_in(self, changed: list[tuple[Log, str]], workers: int) -> None:
-        started = ahead(((log, now, *self._start(log)) for log, now in changed), workers)
-        for step in ahead(chain.from_iterable(self._steps(*log) for log in started), workers):
+        started = ahead(((log, now, *self._start(log)) for log, now in changed), LEAD * workers)
+        for step in ahead(chain.from_iterable(self._steps(*log) for log in started), LEAD * workers):
             judged = collect(self.workspace, step.judged, step.judgements)
             with transaction(self.db):
                 self.tally.add(store(self.workspace, judged, self.projects))

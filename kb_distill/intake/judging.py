@@ -5,7 +5,7 @@ from itertools import chain
 
 from kb_distill import classify
 from kb_distill.ledger import caches
-from kb_distill.records.claims import REVIEW, Judged
+from kb_distill.records.claims import Judged
 from kb_distill.settings import Settings
 from kb_distill.workspace import Workspace
 
@@ -23,7 +23,8 @@ def judge(judged: list[Judged], settings: Settings) -> Judgement:
     classify.model_pass([item for item in judged if classify.needs_model(item, settings)], settings)
     for item in judged:
         item.entries = excerpt(item)
-    likely = {s.key: s.text for item in judged for s in item.statements if s.score >= REVIEW}
+    # `reconcile` embeds the few others that it comes to compare.
+    likely = {s.key: s.text for item in judged for s in item.statements if s.tier == "active"}
     return judged, {key: embedder(settings.embedding_model)(text) for key, text in likely.items()}
 
 

@@ -1,27 +1,50 @@
-"""The one executor behind the work that is independent for each log: local threads, or a Dask cluster."""
+"""The one executor behind the work that is independent for each log: threads, processes, or a Dask cluster."""
 
 from collections import deque
 from collections.abc import Iterable, Iterator
 from concurrent.futures import Executor, ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from typing import TypeVar
 
 from kb_distill.errors import KbError, UsageError
 from kb_distill.models.threads import local_workers
 
+# Threads share the Python work, and run only the models side by side. A process takes half a second to start and load
+# them, which it earns back from about this many bytes of real transcripts.
+WORTH_PROCESSES = 64_000_000
+MOST_PROCESSES = 4  # each holds the models, and the one writer could keep no more busy
+
 T = TypeVar("T")
+Workers = tuple[Executor, int]  # and how many tasks it runs at once
+
+
+def open_executor(scheduler: str | None, unread_bytes: int = 0) -> AbstractContextManager[Workers]:
+    if scheduler:
+        return _cluster(scheduler)
+    if unread_bytes >= WORTH_PROCESSES and local_workers() > 1:
+        return _processes(min(local_workers(), MOST_PROCESSES))
+    return _threads(local_workers())
 
 
 @contextmanager
-def open_executor(scheduler: str | None) -> Iterator[tuple[Executor, int]]:
-    """The executor, and how many tasks it runs at once. Threads suffice locally: the models release the GIL."""
-    if not scheduler:
-        pool = ThreadPoolExecutor(local_workers())
-        try:
-            yield pool, local_workers()
-        finally:
-            pool.shutdown(cancel_futures=True)
-        return
+def _threads(count: int) -> Iterator[Workers]:
+    pool = ThreadPoolExecutor(count)
+    try:
+        yield pool, count
+    finally:
+        pool.shutdown(cancel_futures=True)
+
+
+@contextmanager
+def _processes(count: int) -> Iterator[Workers]:
+    from kb_distill.intake.processes import process_pool
+
+    with process_pool(count) as pool:
+        yield pool, count
+
+
+@contextmanager
+def _cluster(scheduler: str) -> Iterator[Workers]:
     try:
         from distributed import Client
     except ImportError:
