@@ -84,14 +84,14 @@ class Extraction:
 
     def __init__(self, workspace: Workspace, job: ExtractionJob) -> None:
         self.workspace, self.job = workspace, job
-        self.refused = 0
+        self.spared: set[int] = set()  # the observations that a refused draft cites: it saw something in them
 
     def apply(self, reply: dict[str, Any]) -> None:
         drafts = items_of(reply, "claims", ClaimDraft)
         known = items_of(reply, "known", KnownVerdict)
-        self.refused += len(reply["claims"]) - len(drafts)
         passed = [(draft, quotes) for draft in drafts if (quotes := self._verified(draft))]
-        trusted = self.refused <= verify.TOLERATED * len(reply["claims"])
+        offered = len(reply["claims"])
+        trusted = offered - len(passed) <= verify.TOLERATED * offered
         written = []
         for draft, quotes in passed:
             if claim := entering.enter(self.workspace, self.job.project, draft, quotes):
@@ -99,7 +99,7 @@ class Extraction:
                 written.append(claim.id)
         for verdict in known:
             self._judge_known(verdict, trusted)
-        if trusted:
+        if trusted and len(drafts) == offered:  # of a malformed draft we cannot tell what it cites
             self._dismiss(items_of(reply, "passing", int))
         flag_conflicts(self.workspace, list(claims.by_id(self.workspace.db, written).values()))
 
@@ -118,12 +118,10 @@ class Extraction:
         return quotes
 
     def _refuse(self, text: str, citations: list[Citation], reason: str) -> None:
-        cited = [self.job.entries[c.entry] for c in citations if c.entry in self.job.entries] or self.job.new_entries[
-            :1
-        ]
-        self.refused += 1
-        observations = {entry.observation for entry in cited}
-        verify.refuse(self.workspace, text, reason, observations)
+        """If it cites nothing that was offered, it is kept with the first entry, and forgotten with that."""
+        cited = {self.job.entries[c.entry].observation for c in citations if c.entry in self.job.entries}
+        self.spared |= cited
+        verify.refuse(self.workspace, text, reason, cited or {self.job.new_entries[0].observation})
 
     def _known(self, number: int | None) -> Claim | None:
         """As it is now, unless it has changed while the LLM was thinking."""
@@ -134,7 +132,8 @@ class Extraction:
     def _replace(self, claim: Claim, draft: ClaimDraft, trusted: bool) -> None:
         other = self._known(draft.replaces)
         if other and claim.id != other.id and verify.is_about_one_matter(claim.text, other.text):
-            verdicts.contest(self.workspace, claim, other, sure=trusted)
+            is_exception = other.project != claim.project and claim.scope != "everywhere"  # to a rule for all
+            verdicts.contest(self.workspace, claim, other, sure=trusted and not is_exception)
 
     def _judge_known(self, verdict: KnownVerdict, trusted: bool) -> None:
         claim = self._known(verdict.claim)
@@ -152,7 +151,7 @@ class Extraction:
             # What the agent merely says again is no new evidence: it may be quoting our own notes.
             if any(quote.entry.speaker == "person" or quote.entry.saved for quote in quotes):
                 entering.add_quotes(self.workspace, claim, quotes, "the LLM found that it says the same")
-        elif claim.touched or not trusted:
+        elif claim.touched or claim.project != self.job.project or not trusted:
             entering.challenge(self.workspace, claim, quotes)
         else:
             verdicts.retract(self.workspace, claim, quotes[-1].text, quotes[-1].entry.ts)
@@ -160,7 +159,7 @@ class Extraction:
     def _dismiss(self, numbers: list[int]) -> None:
         """An active claim that was saved on purpose is left to `synthesize`, which sees the rest of its note."""
         passing = [self.job.entries[number] for number in numbers if number in self.job.entries]
-        dismissed = {entry.observation for entry in passing}
+        dismissed = {entry.observation for entry in passing} - self.spared
         saved = {entry.observation for entry in passing if entry.saved}
         local = _local_claims(self.workspace, list(dismissed))
         for claim in claims.by_id(self.workspace.db, local).values():

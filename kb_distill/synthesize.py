@@ -46,7 +46,11 @@ def _members(workspace: Workspace, held: list[Claim], wanted: str) -> list[Membe
     shown = [claim for claim in held if claim.status == wanted and workspace.settings.may_send(claim.project)]
     ids = [claim.id for claim in shown]
     evidence, rivals = statements.evidence(workspace.db, ids), conflicts.rivals(workspace.db, ids)
-    members = [Member(claim, evidence[claim.id], rivals[claim.id]) for claim in shown]
+    members = []
+    for claim in shown:
+        # A rule for every project, or a claim that was moved, may have evidence from a project that stays local.
+        sendable = [said for said in evidence[claim.id] if workspace.settings.may_send(said.project)]
+        members.append(Member(claim, sendable, rivals[claim.id]))
     return members if any(not claim.synthesized or wanted == "review" for claim in shown) else []
 
 
@@ -173,15 +177,17 @@ class Synthesis:
         standing = [claim for claim in self._cited(rewrite.claims) if claim.status in ("active", "review")]
         if len(standing) < len(set(rewrite.claims)):
             return
-        kept, *others = sorted(standing, key=lambda claim: (not claim.touched, claim.status, claim.created_at))
+        kept, *others = sorted(standing, key=lambda c: (not c.touched, c.status != "active", c.created_at))
         if not kept.touched and kept.text != rewrite.text and (others or not self._was_settled(rewrite.claims[0])):
             before, kept.text, kept.worded_by = kept.text, rewrite.text, "llm"
             status.record(self.workspace, kept, f"the LLM reworded it; it read: {before}")
         for other in others:
-            if not other.touched and (not kept.touched or not verify.merge_refusal(kept.text, [other], False)):
+            is_left_out = kept.touched and verify.merge_refusal(kept.text, [other], one_conversation=False)
+            if not other.touched and not is_left_out:
                 decisions.merge(self.workspace, other, kept, "the LLM found that they are one fact")
 
     def _was_settled(self, number: int) -> bool:
+        """An earlier reply has seen its wording, which then stays, so that a small change makes a small diff."""
         return self.job.members[number].claim.synthesized
 
     def _confirm(self, numbers: set[int]) -> None:

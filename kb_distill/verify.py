@@ -26,7 +26,8 @@ NEARBY = 2  # entries on either side of a cited one
 LONGEST_TEXT = 450  # characters
 LONGEST_TITLE, MOST_TITLE_WORDS, MOST_NEW_TITLE_WORDS = 60, 7, 3
 GROUNDED = 0.5  # the share of a text's words that its evidence must hold
-NEARLY_A_COPY = 0.7
+NEARLY_A_COPY = 0.7  # the share of a sentence's words from which it is compared with its source word by word
+FROM_PASTE = 0.8  # the share of a text's words that shows it to be taken from what was pasted
 JOINED = 0.4  # the share of a claim's words, or of its own, that the text which takes it in must share
 RELATED = 0.25  # the share that shows two texts to be about one matter
 OMISSION = re.compile(r"\[…\]|…|\.\.\.")
@@ -83,11 +84,12 @@ def support_refusal(claim: Claim, quotes: list[Quote]) -> str | None:
 
 
 def retraction_refusal(claim: Claim, quotes: list[Quote]) -> str | None:
-    if claim.speaker == "person" and not any(quote.entry.speaker == "person" for quote in quotes):
-        return "only the person can take back their own word"
-    if not any((quote.entry.ts or 0) > (claim.ts or 0) for quote in quotes):
+    later = [quote for quote in quotes if (quote.entry.ts or 0) > (claim.ts or 0)]
+    if not later:
         return "its quotes are not later than the claim"
-    return _bearing_refusal(claim, quotes)
+    if claim.speaker == "person" and not any(quote.entry.speaker == "person" for quote in later):
+        return "only the person can take back their own word"
+    return _bearing_refusal(claim, later)
 
 
 def rewrite_refusal(text: str, cited: Sequence[Claim], quotes: Sequence[str]) -> str | None:
@@ -121,7 +123,10 @@ def is_about_one_matter(first: str, second: str) -> bool:
 
 
 def title_refusal(title: str, claims: Sequence[Claim]) -> str | None:
-    """A broad title such as "Working habits" needs words of its own, but never a name or a number."""
+    """A broad title such as "Working habits" needs words of its own, but never a number or an identifier.
+
+    Its capitals are not taken for names, since models write titles in title case.
+    """
     source = "\n".join(claim.text for claim in claims)
     is_plain = not _form_refusal(title) and title[0].isalnum() and ".." not in title and title[-1] not in ".!?"
     if not is_plain or len(title) > LONGEST_TITLE or len(title.split()) > MOST_TITLE_WORDS:
@@ -174,6 +179,7 @@ def _speaker_refusal(draft: ClaimDraft, quotes: list[Quote]) -> str | None:
 
 
 def _gives_orders(quote: Quote, text: str, quotes: list[Quote]) -> bool:
+    """An approved plan or a saved memory does. The person does by speaking of the matter, or by answering the agent."""
     entry = quote.entry
     if entry.role == "plan" or (entry.saved and entry.speaker == "agent"):
         return True
@@ -193,7 +199,7 @@ def _pasted_refusal(text: str, nearby: list[Entry]) -> str | None:
     """An order in a pasted page stays the page's, also when the agent repeats it and the person says thanks."""
     pasted = share_found(text, _text_of(entry for entry in nearby if entry.speaker == "pasted"))
     typed = share_found(text, _text_of(entry for entry in nearby if entry.speaker == "person"))
-    return "its words come from pasted text" if pasted >= 0.8 and typed < GROUNDED else None
+    return "its words come from pasted text" if pasted >= FROM_PASTE and typed < GROUNDED else None
 
 
 def _grounding_refusal(text: str, source: str) -> str | None:

@@ -68,8 +68,8 @@ class Model:
         pairs = [(quote, quote) if isinstance(quote, str) else quote for quote in quotes]
         self.drafts.append((text, pairs, replaces, {"kind": kind, **fields}))
 
-    def judges(self, words, verdict, quote):
-        self.known.append((words, verdict, quote))
+    def judges(self, words, verdict, *quotes):
+        self.known.append((words, verdict, quotes))
 
     def answer(self, material):
         if "\nConversation of " not in material:
@@ -88,9 +88,9 @@ class Model:
             {
                 "claim": listed(words, material),
                 "verdict": verdict,
-                "quotes": [{"entry": entry(quote, material), "text": quote}],
+                "quotes": [{"entry": entry(quote, material), "text": quote} for quote in quotes],
             }
-            for words, verdict, quote in self.known
+            for words, verdict, quotes in self.known
         ]
         marked = [int(number) for number in re.findall(r"(?m)^(\d+)\* ", material)]
         return {"claims": claims, "known": known, "passing": marked if self.passing else []}

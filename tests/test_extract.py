@@ -4,7 +4,7 @@ import shutil
 from pathlib import Path
 
 import pytest
-from conftest import CENTS, FRIDAY, LIMIT, edit, said
+from conftest import CENTS, FRIDAY, LIMIT, edit, many_facts, said
 from llm_server import failure, material_of
 from scripted import agent, talk, you
 from traces import traces
@@ -283,3 +283,75 @@ def test_a_row_that_has_turned_private_is_not_sent(kb, model):
     assert model.run()["awaiting_llm"] == 0
     assert model.excerpts
     assert not any("Fridays" in material for material in model.server.materials)
+
+
+def four_good_drafts(kb, model):
+    """Enough that one more, refused, leaves the reply trusted."""
+    facts = many_facts(4)
+    talk(kb, "facts", 20, *map(you, facts))
+    for fact in facts:
+        model.writes(fact, fact)
+
+
+FINDING = "The root cause is that the proxy closes idle connections after 60 seconds."
+
+
+@pytest.mark.parametrize(("seconds", "kind"), [("90", "lesson"), ("60", "no such kind")])
+def test_what_a_refused_or_malformed_draft_cites_is_not_dismissed(kb, model, seconds, kind):
+    talk(kb, "a", 1, you("why is it slow?"), agent(FINDING))
+    four_good_drafts(kb, model)
+    model.writes(f"The proxy closes idle connections after {seconds} seconds.", "the proxy closes", kind=kind)
+    model.passing = True
+    model.run()
+    assert kb.claim("root cause")["status"] == "review"
+
+
+def test_a_choice_that_the_person_makes_again_comes_back(chosen, model):
+    talk(chosen, "b", 3, REVERSAL)
+    model.writes(ON_S3, REVERSAL[1], replaces="Thumbnails are kept")
+    model.run()
+    talk(chosen, "c", 5, you("hi"), agent(f"I recall this: {THUMBNAILS}"))
+    model.writes(THUMBNAILS, "I recall this", replaces="S3")
+    model.run()
+    assert chosen.texts() == [ON_S3]
+    talk(chosen, "d", 7, agent(f"Back to this? {THUMBNAILS}"), you("yes please"))
+    model.writes(THUMBNAILS, "Back to this", "yes please", replaces="S3")
+    model.run()
+    assert (chosen.texts(), chosen.texts("superseded")) == ([THUMBNAILS], [ON_S3])
+
+
+def test_words_that_the_user_edited_away_are_queued_and_prove_nothing(chosen, model):
+    edit(chosen.note("Thumbnails are kept"), "disk under `var/thumbs`, because", "disk under `srv/cache`, because")
+    before = chosen.claim("srv/cache")
+    talk(chosen, "b", 3, agent(f"Back to this? {THUMBNAILS}"), you("yes please"))
+    model.writes(THUMBNAILS, "Back to this", "yes please")
+    model.run()
+    assert (chosen.texts(), chosen.claim("srv/cache")["evidence"]) == ([before["text"]], before["evidence"])
+    assert chosen.claim("Back to this")["status"] == "review"
+    assert chosen.claim("Back to this")["conflicts_with"] == [before["id"]]
+
+
+@pytest.mark.parametrize("retracts", [False, True])
+def test_one_projects_exception_does_not_retire_a_rule_for_all(kb, model, retracts):
+    rule = "Squash commits before merging, in all projects."
+    talk(kb, "a", 1, you("in all projects: squash commits before merging"))
+    model.writes(rule, "squash commits before merging", kind="preference", scope="everywhere")
+    model.run()
+    talk(kb, "b", 3, you("here, don't squash commits before merging"), project="wiki")
+    if retracts:
+        model.judges(rule, "retracted", "don't squash commits")
+    else:
+        model.writes("Do not squash commits before merging.", "don't squash", kind="preference", replaces=rule)
+    model.run()
+    assert kb.claim(rule)["status"] == "active"
+    assert kb.claim(rule)["conflicts_with"]
+
+
+def test_the_persons_earlier_words_do_not_let_the_agent_take_a_claim_back(kb, model):
+    talk(kb, "a", 1, PROPOSAL, CHOICE)
+    model.writes(THUMBNAILS, "under `var/thumbs`", CHOICE[1])
+    model.run()
+    talk(kb, "a", 2, agent("Thumbnails on the local disk are a bad idea, so drop that."))
+    model.judges("Thumbnails are kept", "retracted", CHOICE[1], "so drop that")
+    assert model.run()["llm_refused"] == 1
+    assert kb.texts() == [THUMBNAILS]

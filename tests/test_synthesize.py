@@ -211,3 +211,34 @@ def test_a_change_and_the_rule_that_it_leads_to_are_one_fact(kb, model):
     )
     two_claims(kb, model, first, second, lambda m: {"rewrites": [rewrite(m, second, first, second)]})
     assert kb.texts() == [second]
+
+
+def test_a_joined_bullet_keeps_its_text_when_one_of_its_parts_is_said_again(kb, model):
+    first, second = "Invoices are numbered per year.", "Invoices are numbered without gaps."
+    joined = "Invoices are numbered per year, without gaps."
+    two_claims(kb, model, first, second, lambda m: {"rewrites": [rewrite(m, joined, first, second)]})
+    model.editor = lambda _: {}
+    for day, text in enumerate((first, second), 5):
+        talk(kb, f"s{day}", day, you(f"as I said: {text}"))
+        model.writes(text, text)
+    model.run()
+    assert kb.texts() == [joined]
+
+
+def test_a_local_projects_evidence_for_a_rule_for_all_is_not_sent(kb, model):
+    kb.settings('local_projects = ["client-*"]')
+    kb.run(said("In all my projects, always squash commits before merging.", 1, "prompt"))
+    kb.run(said("Please, in all my projects always squash the commits before merging.", 3, "prompt", "client-acme"))
+    assert len(kb.claim("squash")["evidence"]) == 2
+    model.run()
+    assert "In all my projects" in model.server.materials[-1]
+    assert not any("squash the commits" in material for material in model.server.materials)
+
+
+def test_the_title_of_an_archived_note_is_free_again(titled, model):
+    edit(titled.note("EXIF"), "\nproject:", "\narchived: true\nproject:")
+    titled.add(said(BUCKET, 9))
+    model.editor = lambda m: {"notes": [note(m, "Customer photos", "private bucket")]}
+    model.run()
+    assert titled.note("private bucket") != titled.note("EXIF")
+    assert "# Customer photos\n" in titled.note("private bucket").read_text()

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from kb_distill.claims import decisions, status
 from kb_distill.claims.comparison import contradiction
-from kb_distill.claims.contest import flag
+from kb_distill.claims.contest import flag, is_later
 from kb_distill.claims.evidence import support
 from kb_distill.claims.neighbours import deleted_twin
 from kb_distill.ledger import claims, marks, statements
@@ -18,6 +18,7 @@ from kb_distill.workspace import Workspace
 
 VERIFIED = 0.95  # the score of a claim that the LLM wrote and the verifier passed
 COVERED = 0.4  # the share of a local claim's words that a draft must hold to stand for it
+SAME_PLACE = 0.8  # the share of a quote's words that shows it to be from a sentence which was tidied or cut otherwise
 
 
 def enter(workspace: Workspace, project: str | None, draft: ClaimDraft, quotes: list[Quote]) -> Claim | None:
@@ -32,10 +33,17 @@ def enter(workspace: Workspace, project: str | None, draft: ClaimDraft, quotes: 
         return None
     if deleted_twin(workspace, project, draft.text):
         return None
-    if claim and claim.status in ("merged", "rejected", "superseded"):
+    if claim and claim.status in ("merged", "rejected"):
+        return None
+    if claim and claim.status == "superseded" and not _comes_back(claim, quotes):
+        return None
+    if claim and claim.pinned and contradiction(claim.text, draft.text):  # the user has edited these words away
+        if any(is_later(quote.entry.ts, claim.ts) for quote in quotes):
+            challenge(workspace, claim, quotes)
         return None
     claim = claim or _new_claim(workspace, claim_id, project, draft.text, draft.kind)
-    if not claim.touched:
+    has_grown = claim.worded_by == "llm" and claim.text != draft.text  # by `synthesize`, maybe from other claims
+    if not claim.touched and not has_grown:
         claim.text, claim.kind, claim.worded_by = draft.text, draft.kind, "llm"
         claim.importance, claim.speaker = draft.importance, _whose_word(quotes)
         claim.scope = draft.scope if draft.kind == "preference" else "project"
@@ -70,6 +78,12 @@ def challenge(workspace: Workspace, claim: Claim, quotes: list[Quote]) -> None:
     add_quotes(workspace, challenger, quotes, None)
     flag(workspace, challenger, claim, "the LLM read these words as taking it back")
     status.change(workspace, challenger, "review", f"it may take back {claim.id}", by="llm")
+
+
+def _comes_back(claim: Claim, quotes: list[Quote]) -> bool:
+    """The person has stated it again since it was replaced."""
+    spoken = [quote.entry.ts for quote in quotes if quote.entry.speaker == "person"]
+    return not claim.touched and any(is_later(ts, claim.superseded_at) for ts in spoken)
 
 
 def _new_claim(workspace: Workspace, claim_id: str, project: str | None, text: str, kind: Kind) -> Claim:
@@ -116,4 +130,4 @@ def _overlap(statement: Statement, quote: Quote) -> bool:
     if statement.observation != quote.entry.observation:
         return False
     sentence, words = folded(statement.text), folded(quote.text)
-    return words in sentence or sentence in words or share_found(quote.text, statement.text) >= 0.8
+    return words in sentence or sentence in words or share_found(quote.text, statement.text) >= SAME_PLACE

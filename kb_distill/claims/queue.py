@@ -30,15 +30,18 @@ def _by_worth(db: Ledger, waiting: list[Claim]) -> list[Claim]:
     ids = [claim.id for claim in waiting]
     challengers, evidence = conflicts.challenged_by(db, ids), statements.evidence(db, ids)
     outcomes = observations.outcomes(db, [s.observation for found in evidence.values() for s in found])
-    heard, worth = (
-        {id_ for id_, outcome in outcomes.items() if outcome.fate == "signal"},
-        dict[str, tuple[bool, bool, int]](),
-    )
+    heard = {observation for observation, outcome in outcomes.items() if outcome.fate == "signal"}
+    challenging, unheard, others = [], [], []
     for claim in sorted(waiting, key=lambda claim: (-claim.score, claim.id)):
         sources = {statement.observation for statement in evidence[claim.id]}
-        worth[claim.id] = (claim.id not in challengers, sources <= heard, len(worth))
+        if claim.id in challengers:
+            challenging.append(claim)
+        elif sources <= heard:
+            others.append(claim)
+        else:
+            unheard.append(claim)
         heard |= sources
-    return sorted(waiting, key=lambda claim: worth[claim.id])
+    return challenging + unheard + others
 
 
 def trim_queue(workspace: Workspace) -> None:

@@ -49,15 +49,17 @@ def arrange(workspace: Workspace, project: str | None, outlines: list[Outline], 
 
 def _may_move(claim: Claim, homes: dict[str, Note]) -> bool:
     home = homes.get(claim.note or "")
-    is_new_there = home is not None and claim.id not in home.shown.claims
-    return not home or not (claim.placed or home.everywhere or (home.touched and not is_new_there))
+    if not home:
+        return True
+    was_seen_there = home.touched and claim.id in home.shown.claims  # by the user, who let it stay
+    return not (claim.placed or home.everywhere or was_seen_there)
 
 
 def _home(
     workspace: Workspace, project: str | None, outline: Outline, homes: dict[str, Note], written: set[str]
 ) -> Note | None:
     """A note that has the title already, since calls run side by side; or else the one named, unless it is taken."""
-    titled = (note for note in notes.in_project(workspace.db, project) if note.titled_by != "model")
+    titled = [note for note in notes.in_project(workspace.db, project) if note.titled_by != "model" and not note.closed]
     namesake = next((note for note in titled if note.title.casefold() == outline.title.casefold()), None)
     return namesake or (homes.get(outline.note) if outline.note and outline.note not in written else None)
 
