@@ -17,6 +17,7 @@ MAX_QUOTES = 3  # in one footnote
 MAX_QUOTE_LENGTH = 240  # characters; `why` shows the whole
 # At the edge of a word, so not in `src/**/*.py` or 2**8. A quote may have only one of a pair.
 BOLD = re.compile(r"(?P<code>`[^`]++`)|(?<![^\s(])\*\*(?=[\w`\"'\[])|(?<=[^\s/*])\*\*(?![^\s.,:;!?)])")
+NUMBER = re.compile(r"[0-9]{1,8}")  # a longer label is a date or an id of the user's
 T = TypeVar("T")
 
 
@@ -24,13 +25,14 @@ class Footnotes:
     """A note's footnotes. Ours are known by their text, since formatters renumber them."""
 
     def __init__(self, document: Document, shown: FileState, sources: dict[str, list[str]]) -> None:
-        self.document, self.sources = document, sources
+        self.document = document
+        self.sources = sources
         self.existing = document.footnotes
         self.wanted = {line_key(text): text for texts in sources.values() for text in texts}
         self.ours = {label for label, b in self.existing.items() if b.key in self.wanted or b.key in shown.generated}
         self.labels = {self.existing[label].key: label for label in sorted(self.ours)}
         self.new: list[str] = []
-        number = max((int(label) for label in self.existing if label.isdecimal() and len(label) < 9), default=0)
+        number = max((int(label) for label in self.existing if NUMBER.fullmatch(label)), default=0)
         for key, text in self.wanted.items():
             if key not in self.labels and key not in shown.generated:  # else the user removed it
                 number += 1

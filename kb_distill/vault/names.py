@@ -37,13 +37,6 @@ def name_files(workspace: Workspace, stale: list[Note]) -> None:
         note.path = note.path or paths.named(note.title, paths.folder(note.project), note)
 
 
-def rename_after_title(workspace: Workspace, note: Note) -> None:
-    """For a name that must go, as one that held a secret: the file moves when notes are next written."""
-    note.next_path = FreePaths(workspace).named(note.title, posixpath.dirname(note.path), note)
-    note.stale = True
-    notes.save(workspace.db, [note])
-
-
 def move_files(workspace: Workspace, stale: list[Note]) -> None:
     """`next_path` is in the ledger before the file moves, so that after a kill the move is still ours."""
     for note in stale:

@@ -189,10 +189,12 @@ def test_conflict_markers_around_the_users_lines_are_left(laptop, desktop):
 
 def test_the_users_own_files_and_git_rules_stay_as_they_were(laptop):
     (laptop.out / ".gitattributes").write_text("*.png binary\n")
+    (laptop.out / ".gitignore").write_text("drafts/REVIEW.md\n")
     (laptop.out / "shop" / "mine.md").write_text("Mine.\n")
     laptop.run()
     laptop.commit()
     assert (laptop.out / ".gitattributes").read_text().startswith("*.png binary\n")
+    assert (laptop.out / ".gitignore").read_text() == "drafts/REVIEW.md\n/REVIEW.md\n"
     assert "unspecified" in laptop.git("check-attr", "merge", "shop/mine.md").stdout
 
 

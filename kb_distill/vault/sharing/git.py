@@ -2,10 +2,11 @@
 
 import json
 import re
+from collections.abc import Callable
 
 from kb_distill.ledger import notes
 from kb_distill.vault.files import modified_at, replace_text, signature
-from kb_distill.vault.pages import REVIEW
+from kb_distill.vault.pages import REVIEW, page_record
 from kb_distill.workspace import Workspace
 
 BY_UNION = " merge=union kb-distill"  # the second attribute means nothing to git: it marks the line as ours
@@ -17,10 +18,9 @@ def write_rules(workspace: Workspace) -> None:
     shared = f"/{workspace.settings.shared_folder.name}/*"
     ours = sorted(_pattern(note.path) for note in listing if note.path and not note.theirs)
     rules = [pattern + BY_UNION for pattern in ("/.gitattributes", "/.gitignore", shared, *ours)]
-    _update(workspace, ".gitattributes", rules, BY_UNION)
-    for note in listing:
-        if note.id == REVIEW:  # the queue is each machine's own
-            _update(workspace, ".gitignore", [f"/{note.path}"], f"/{note.path}")
+    _update(workspace, ".gitattributes", lambda old: [line for line in old if not line.endswith(BY_UNION)] + rules)
+    queue = f"/{page_record(workspace, REVIEW).path}"  # which is each machine's own
+    _update(workspace, ".gitignore", lambda old: old if queue in old else [*old, queue])
 
 
 def has_merged_since(workspace: Workspace, file_signature: str | None) -> bool:
@@ -35,12 +35,11 @@ def _pattern(path: str) -> str:
     return json.dumps(literal, ensure_ascii=False) if re.search(r'[\s"]', literal) else literal
 
 
-def _update(workspace: Workspace, name: str, rules: list[str], ending: str) -> None:
+def _update(workspace: Workspace, name: str, revised: Callable[[list[str]], list[str]]) -> None:
     path = workspace.root / name
     try:
         old = path.read_text("utf-8").splitlines() if path.exists() else []
-        ours = [line for line in old if line.endswith(ending)]
-        if sorted(ours) != sorted(rules) and f"!{ending}" not in ours:
-            replace_text(path, "".join(f"{line}\n" for line in (*(x for x in old if not x.endswith(ending)), *rules)))
+        if sorted(new := revised(old)) != sorted(old):
+            replace_text(path, "".join(f"{line}\n" for line in new))
     except (OSError, UnicodeError) as error:
         workspace.warnings.append(f"Left {path} alone: {error}.")
