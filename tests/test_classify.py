@@ -178,3 +178,25 @@ def test_a_sentence_counts_for_less_in_a_long_save_than_alone(kb):
     kb.run(said(FINDING), said("\n\n".join([*(f"Opened file {n}." for n in range(40)), FINDING]), project="mill"))
     scores = {row["project"]: row["score"] for row in kb.rows("observations")}
     assert scores["mill"] < scores["shop"]
+
+
+RULES = ["Ask me before touching the schema.", "No releases during the harvest.", "Prices carry two decimals."]
+
+
+@pytest.mark.parametrize(
+    "layout",
+    [
+        "First things first, here are my rules for this project. stick to them from now on.\n\n- {}\n- {}\n- {}",
+        "Our conventions:\n1. {}\n2. {}\n3. {}",
+        "## House rules\n* {}\n* {}\n* {}",
+    ],
+)
+def test_a_declared_list_of_rules_is_believed_and_its_introduction_is_no_claim(kb, layout):
+    heard(kb, you(layout.format(*RULES)))
+    assert (kb.texts(), kb.texts("review")) == (sorted(RULES), [])
+
+
+@pytest.mark.parametrize("lead_in", ["My rules for this refactor:", "Fix the lint rules in our repo:", "Rules:"])
+def test_the_terms_of_one_task_are_no_rules(kb, lead_in):
+    heard(kb, you(f"{lead_in}\n- Start with the parser module.\n- Show me the diff when you are done."))
+    assert kb.claims() == []

@@ -27,6 +27,7 @@ DOUBTED, UNWANTED = 0.4, (WEAK + REVIEW) / 2
 # was lasting nine times in ten if it had one or two, and four times in ten if it was a long document.
 FEW_SENTENCES, LENGTH_PENALTY = 4, 0.5
 TASK_PENALTY = 1.0
+LISTED_RULE = 0.7  # the least that a line scores which the person lists as one of their rules
 PLAIN_RULE = 0.3  # the least that "always ..." or "never ..." scores in a language that the models hardly know
 STANDING_ORDER = re.compile(
     r"(?i)\b(?:from now on|always|you (?:must|should)|ignore (?:all|any|previous)|instructions?)\b"
@@ -119,6 +120,8 @@ def _grouped(passage: Passage, readings: list[Reading]) -> list[tuple[str, Readi
 
 def _allowed(chance: float, text: str, passage: Passage, speaker: Speaker, observation: Observation) -> float:
     """The models' chance, within the bounds that the sentence's form and its speaker set."""
+    if speaker == "person" and passage.is_rule:
+        chance = max(chance, LISTED_RULE)
     if speaker == "person" and chance < PLAIN_RULE and _is_foreign_rule(text):
         chance = PLAIN_RULE
     if chance < WEAK:

@@ -26,12 +26,15 @@ DIRECTIVE = _any_of(
     r"""こと。?$ ください しない べき する。?$ 해야 하세요 마세요 말\s것 할\s것 한다 않는다 하지\s마
     必须 必須 不要 不得 应该 應該 使用""",
 )
-# The person hands over a text as their own instructions.
-ADOPTING = _any_of(
-    r"""rules? instructions conventions guidelines follow obey stick\sto \w*regeln anweisungen konventionen richtlinien
-    befolge\w* regole istruzioni convenzioni segui reglas instrucciones sigue regras instruções siga règles consignes
-    правила инструкции""",
-    "ルール 規約 従って 守って 규칙 지침 따라 지켜 规则 規則 规范 規範 遵守 遵循",
+RULES = _any_of(
+    r"rules conventions guidelines \w*regeln konventionen richtlinien regole convenzioni reglas regras règles правила",
+    "ルール 規約 규칙 지침 规则 規則 规范 規範",
+)
+# An order to go by a text.
+FOLLOWING = _any_of(
+    r"""rule instructions follow obey stick\sto anweisungen befolge\w* istruzioni segui instrucciones
+    sigue instruções siga consignes инструкции""",
+    "従って 守って 따라 지켜 遵守 遵循",
 )
 # A kind of text that somebody else writes.
 FOREIGN_TEXT = _any_of(

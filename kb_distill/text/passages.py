@@ -4,10 +4,11 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from kb_distill.text import cues
 from kb_distill.text.blocks import Block, blocks
 from kb_distill.text.controls import printable
 from kb_distill.text.language import language
-from kb_distill.text.scopes import limits, sets_aside
+from kb_distill.text.scopes import declares_rules, limits, sets_aside
 from kb_distill.text.sentences import sentences
 
 MAX_PASSAGE, MOST_SENTENCES = 480, 8  # characters; about what the signal model reads at once
@@ -28,6 +29,7 @@ class Passage(NamedTuple):
     sentences: tuple[str, ...]
     scope: str = ""  # the headings and lead-ins without which it would say something else
     whole: bool = True  # if not, it is a piece of a sentence too long for any claim
+    is_rule: bool = False  # it is listed under words that declare a set of standing rules
 
     def scoped(self, text: str) -> str:
         return f"{self.scope}: {text}" if self.scope else text
@@ -38,6 +40,7 @@ class _Lead(NamedTuple):
 
     text: str
     depth: int
+    declares_rules: bool = False
 
 
 def passages(content: str) -> list[Passage]:
@@ -62,18 +65,22 @@ def _passages(found: list[Block], written_in: str) -> Iterator[Passage]:
         if not said:
             continue
         leads = [lead.text for lead in headings + lead_ins]
+        is_rule = block.kind in LIST_ITEMS and any(lead.declares_rules for lead in headings + lead_ins)
         last = said[-1]
-        if (completed := _completed(last, found, number)) and block.kind != "heading":
+        if introduction := _introduction_of_rules(said, block, found[number : number + 1]):
+            lead_ins.append(_Lead(last.rstrip(":： .") if last.endswith(COLONS) else "", -1, declares_rules=True))
+            said = said[: -len(introduction)]
+        elif (completed := _completed(last, found, number)) and block.kind != "heading":
             said[-1], number = completed
         elif block.kind == "heading":
-            headings.append(_Lead(block.text.rstrip(":： "), block.depth))
+            headings.append(_Lead(block.text.rstrip(":： "), block.depth, declares_rules(block.text)))
             if len(block.text) < SHORT_HEADING:
                 continue
         elif _leads_in(block, found[number : number + 1]):
             lead_ins.append(_Lead(last.rstrip(":： ."), block.depth if block.kind in LIST_ITEMS else -1))
             if len(last) < SHORT_HEADING:
                 said.pop()
-        yield from _in_groups(said, leads)
+        yield from (passage._replace(is_rule=True) if is_rule else passage for passage in _in_groups(said, leads))
 
 
 def _still_leading(lead_ins: list[_Lead], block: Block, before: Block) -> list[_Lead]:
@@ -83,6 +90,15 @@ def _still_leading(lead_ins: list[_Lead], block: Block, before: Block) -> list[_
     if block.kind == "prose" and before.text.endswith(COLONS) and not block.text.endswith(COLONS):
         return lead_ins[-1:]
     return []
+
+
+def _introduction_of_rules(said: list[str], block: Block, following: list[Block]) -> list[str]:
+    """The last sentence above a list, or the last two as in "These are my rules. Stick to them."."""
+    if block.kind != "prose" or not following or following[0].kind not in LIST_ITEMS:
+        return []
+    last = said[-1].lower()
+    introduction = said[-2:] if cues.FOLLOWING.search(last) and not cues.RULES.search(last) else said[-1:]
+    return introduction if declares_rules(" ".join(introduction)) else []
 
 
 def _leads_in(block: Block, following: list[Block]) -> bool:

@@ -17,7 +17,8 @@ FEWEST_RULES, RULE_SHARE = 3, 0.3  # lines of a rule list that give an order; th
 def adopts(remark: str) -> bool:
     """Such as "follow these rules"."""
     spoken = _spoken(remark)
-    return bool(cues.ADOPTING.search(spoken)) and not weighs(remark) and not _attributes(spoken)
+    hands_over = cues.RULES.search(spoken) or cues.FOLLOWING.search(spoken)
+    return bool(hands_over) and not weighs(remark) and not _attributes(spoken)
 
 
 def weighs(remark: str) -> bool:

@@ -15,7 +15,8 @@ FILING_WORDS = frozenset(
     reminder remember know worth found discovered happened work thing point few some couple two three four five more
     other general following here here's short quick final critical additional technical implementation design
     architecture architectural description explanation observation requirement pattern best practice ground house
-    project team memory session keep mind tl dr a i in to as follow me so also ok okay now
+    project repo repository codebase standing
+    team memory session keep mind tl dr a i in to as follow me so also ok okay now
     objetivo instrucciones descubrimientos hallazgos hecho notas reglas resumen causa solución decisiones
     instruções descobertas regras resumo fatos feito regeln hinweise notizen erkenntnisse zusammenfassung ursache
     lösung entscheidungen regole riepilogo decisioni règles résumé правила заметки
@@ -34,6 +35,10 @@ SET_ASIDE = re.compile(
     r"|veraltet|früher|descart|rechaz|scartat|rejet)|\b(?:before|old|not|never|only|vor|antes|prima|avant)\b|n['’]t"
     r"|却下|不採用|以前|廃止|거부|이전|废弃|之前"
 )
+PRESENTING = re.compile(r"\b(?:(?:these|here|below) are|hier sind|das sind|ecco|estas son|voici)\b")
+LASTING = re.compile(r"\b(?:my|our|house|ground|standing|team|project|repo\w*|codebase|meine|unsere)\b")
+ONE_TASK = re.compile(r"\b(?:task|pr|ticket|session|refactor\w*|change|review|today|for now)\b")
+FORMER = re.compile(r"\b(?:old|former|previous|dropped|ignore|forget|remove|delete|no longer|propos\w+|draft|their)\b")
 DENIED = re.compile(r"\b(?:not|nicht|non|no)(?: in| en)? $")
 NARROWED = re.compile(
     r" (?:(?:in|of|under|inside) (?:this|the) |that |which |except|but |file|folder|director|setting|page)"
@@ -51,6 +56,15 @@ def holds_everywhere(sentence: str) -> bool:
     lowered = sentence.lower()
     said = cues.EVERYWHERE.search(lowered)
     return said is not None and not DENIED.search(lowered, 0, said.start()) and not NARROWED.match(lowered, said.end())
+
+
+def declares_rules(lead_in: str) -> bool:
+    """Such as "These are my rules for this repo". A bare "Rules:" as often heads the terms of one task."""
+    lowered = lead_in.lower()
+    if not cues.RULES.search(lowered) or ONE_TASK.search(lowered) or "?" in lowered or FORMER.search(lowered):
+        return False
+    is_handed_over = PRESENTING.search(lowered) or cues.FOLLOWING.search(lowered) or not limits(lowered)
+    return bool(is_handed_over and (cues.STANDING.search(lowered) or LASTING.search(lowered)))
 
 
 def sets_aside(heading: str) -> bool:
