@@ -2,6 +2,8 @@
 
 from kb_distill.claims import status
 from kb_distill.claims.contest import Rival, challenge
+from kb_distill.claims.crowding import crowded_out
+from kb_distill.claims.gauges import drop_gauge_readings
 from kb_distill.claims.matching import Match, matches
 from kb_distill.claims.recognition import Recogniser
 from kb_distill.claims.relation import Relation
@@ -16,9 +18,10 @@ def reconcile(workspace: Workspace, project: str | None) -> int:
     """Returns how many statements were held back because the user had deleted what they say."""
     new = statements.pending(workspace.db, project)
     entry = Entry(workspace, project, new)
-    for statement, near in zip(new, matches(workspace, project, new), strict=True):
+    for statement, near in zip(new, matches(workspace, project, new, entry.crowded_out), strict=True):
         entry.enter(statement, near)
     entry.save()
+    drop_gauge_readings(workspace, project, new)
     return entry.held_back
 
 
@@ -29,6 +32,7 @@ class Entry:
         self.workspace = workspace
         self.known = Recogniser(workspace, project, new)
         self.book = self.known.book
+        self.crowded_out = crowded_out(workspace, project, new)
         self.changed: dict[str, Claim] = {}
         self.entered: list[Statement] = []
         self.echoes: list[Statement] = []
@@ -86,6 +90,8 @@ class Entry:
             status.change(self.workspace, claim, "rejected", "you had deleted it", by="user")
         elif claim.status == "active" and (alike := self.known.deleted_like(statement, near, "unsure")):
             status.change(self.workspace, claim, "review", f"it may say what you deleted in {alike.id}")
+        elif claim.status == "review" and statement.key in self.crowded_out:
+            status.change(self.workspace, claim, "weak", "became weak: the queue was full")
         return claim
 
     def _keep(self, statement: Statement, claim: Claim) -> None:

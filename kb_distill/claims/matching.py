@@ -23,9 +23,11 @@ class Match(NamedTuple):
     is_later: bool  # than the statement, so that the relation says how the wording bears on it
 
 
-def matches(workspace: Workspace, project: str | None, new: list[Statement]) -> list[list[Match]]:
-    """For each statement, in time order. The nearest wording comes first."""
-    compared = [place for place, statement in enumerate(new) if _is_compared(statement)]
+def matches(workspace: Workspace, project: str | None, new: list[Statement], skipped: set[int]) -> list[list[Match]]:
+    """For each statement, in time order, but none for the `skipped` keys. The nearest wording comes first."""
+    compared = [
+        place for place, statement in enumerate(new) if statement.key not in skipped and _is_compared(statement)
+    ]
     found: list[list[Match]] = [[] for _ in new]
     if not compared:
         return found
