@@ -57,7 +57,7 @@ EXPLANATIONS = [
     "One option is to cache {thing} in the {part}, but the {other} would have to change too.",
     "Would you like me to do the same for the {thing} in the {other}?",
 ]
-PASTED = ["\n2026-01-05T10:14:07Z ERROR {part}: could not read {thing} (attempt {n})", *EXPLANATIONS]
+PASTED = ["\n2026-01-05T10:14:07Z ERROR {part}: could not read {thing} (attempt {n})", "\n  at {thing}.py:{n}"]
 CODE = [
     '{n:6}\t    {thing} = lookup("{part}", limit={n})\n',
     "{n:6}\t    if not {thing}:  # the {other} fills these in\n",
@@ -97,7 +97,7 @@ class Transcript:
         length = PROMPT.draw(self.chance)
         if length < 300:
             return typed
-        return f"{typed}\n\n{self.text(PASTED, length)}"
+        return f"{typed}\n\n```\n{self.text(PASTED, length)}\n```"
 
     def call(self, tool: str) -> None:
         call = f"toolu_{self.chance.randbytes(12).hex()}"

@@ -118,7 +118,8 @@ def _of_facts(facts: Facts, claims: list[Row], notes: Notes) -> Figures:
         "wrongly_retired": len((facts.current & retired) - kept - queued),
         "stale": len({s.fact for s in true if s.fact in facts.reversed and not is_flagged(s)}),
         "note_f1": grouping_f1([(facts.by_name[name]["theme"], note) for name, note in note_of.items()]),
-        "recall_at_5": share(map(is_recalled, facts.current)),
+        # In a fixed order, because `recall` slightly favours what it has given before.
+        "recall_at_5": share(map(is_recalled, sorted(facts.current))),
     }
 
 

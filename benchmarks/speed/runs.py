@@ -1,5 +1,6 @@
 """The rows that time `kb-distill run`."""
 
+import logging
 import os
 import shutil
 import statistics
@@ -103,7 +104,13 @@ def dask(bench: Bench) -> None:
 
     log = bench.logs[-1]
     alone = bench.first_run("without-dask", log)
-    with LocalCluster(n_workers=2, threads_per_worker=1, host="127.0.0.1", dashboard_address=None) as cluster:
+    with LocalCluster(
+        n_workers=2,
+        threads_per_worker=1,
+        host="127.0.0.1",
+        dashboard_address=None,
+        silence_logs=logging.CRITICAL,  # its workers log a lost heartbeat when it closes
+    ) as cluster:
         seconds = bench.first_run("with-dask", log, "--scheduler", cluster.scheduler_address).seconds
     if _notes_in(bench.scratch / "with-dask") != _notes_in(bench.scratch / "without-dask"):
         raise SystemExit("Dask gave other notes.")
