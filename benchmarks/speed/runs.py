@@ -13,6 +13,7 @@ from benchmarks.speed.bench import REFERENCE, Bench
 from benchmarks.speed.timing import Timing, once, row, side_by_side, times
 
 NIGHT = 500  # lines
+LONG_LOG = 10_000  # lines, from which one timing is steady enough
 NO_CAPS = ("--max-calls", 10**6, "--max-tokens", 10**9)
 LLM_DELAY = 1  # seconds
 SLOW_CALLS = 16
@@ -63,8 +64,9 @@ def five_conversations(bench: Bench) -> None:
 def observations(bench: Bench) -> None:
     """First runs on logs of observations, against the reference."""
     for log in bench.logs:
+        rounds = bench.rounds if _lines_of(log) < LONG_LOG else 1
         ours, reference = side_by_side(
-            partial(bench.first_run, "of-log", log), partial(once, *REFERENCE, "embed", log), rounds=bench.rounds
+            partial(bench.first_run, "of-log", log), partial(once, *REFERENCE, "embed", log), rounds=rounds
         )
         ratios = [times(ours, reference, "the reference")]
         if bench.bertopic:

@@ -88,11 +88,11 @@ def test_conversations_with_recorded_replies(tmp_path, llm):
         at_least={
             "must_kept": 0.94,
             "own_must_kept": 0.92,
-            "facts_kept": 0.92,
+            "facts_kept": 0.95,
             "matched": 0.92,
             "note_f1": 0.6,
             "must_in_brief": 0.94,
-            "recall_at_5": 0.82,
+            "recall_at_5": 0.88,
         },
         at_most={"stale": 0, "repeats": 0.05, "in_review": 3, "awaiting_llm": 0, "tokens_per_conversation": 1_200},
     )
@@ -124,11 +124,11 @@ def test_observations_with_recorded_replies(tmp_path, llm):
         at_least={
             "line_recall": 0.94,
             "facts_kept": 0.94,
-            "claim_precision": 0.9,
+            "claim_precision": 0.94,
             "note_f1": 0.67,
             "recall_at_5": 0.88,
         },
-        at_most={"claims_per_fact": 1.12, "wrong_merges": 0, "wrongly_retired": 0, "stale": 0, "llm_tokens": 7_000},
+        at_most={"claims_per_fact": 1.06, "wrong_merges": 0, "wrongly_retired": 0, "stale": 0, "llm_tokens": 7_000},
     )
     notes = Notes(program, tmp_path / "notes")
     assert_quotes_are_verbatim(notes)
