@@ -126,11 +126,11 @@ def _take_in(workspace: Workspace, logs: list[Log], tally: Tally, options: Optio
     since, changed = horizon(workspace, options.since), changed_logs(workspace, logs)
     if not (changed or options.reprocess):
         return
-    from kb_distill.intake.chunks import Intake
+    from kb_distill.intake.chunks import Intake, unread_bytes
     from kb_distill.intake.reprocess import judge_again
     from kb_distill.intake.workers import open_executor
 
-    with open_executor(workspace.settings.scheduler) as (executor, workers):
+    with open_executor(workspace.settings.scheduler, unread_bytes(workspace.db, changed)) as (executor, workers):
         if options.reprocess:
             workspace.progress.start("Judging again")
             judge_again(workspace, executor)
