@@ -15,6 +15,7 @@ from kb_distill.ledger.routines import Request
 from kb_distill.models.embedder import unit
 from kb_distill.models.runtime import Floats
 from kb_distill.subjects.requests import gist
+from kb_distill.text.language import is_english
 from kb_distill.text.terms import stems
 
 LEAST_CONVERSATIONS = 3
@@ -23,6 +24,7 @@ LEAST_PROJECTS = 3  # for a routine that holds everywhere
 # Set by reading the groups that 273 real conversations gave. Lower values let in requests that only share a topic.
 LEAST_OVERLAP = 0.4  # the Dice coefficient of two requests' words
 SAME_WITH_ITS_VERB, SAME_IN_OTHER_WORDS = 0.67, 0.77  # cosines
+NEARLY_THE_SAME_WORDS = 0.7  # also a Dice coefficient
 NEIGHBOURHOOD = 0.6
 PER_WORD, FULL_REQUEST = 0.04, 6  # the middle of a cluster is often a fragment, so a few more words are worth a little
 
@@ -76,11 +78,17 @@ def asks_the_same(one: str, other: str, cosine: float) -> bool:
     if cosine < SAME_WITH_ITS_VERB:
         return False
     a, b = stems(one), stems(other)
+    if not (is_english(one) and is_english(other)) and _dice(set(a), set(b)) < NEARLY_THE_SAME_WORDS:
+        return False  # to MiniLM, all sentences of a language that it hardly knows look alike
     shares_verb = not (set(a[:1]).isdisjoint(b) and set(b[:1]).isdisjoint(a))  # a request starts with its verb
     if cosine < SAME_IN_OTHER_WORDS and not shares_verb:
         return False
     found = None if one == other else difference(one, other)
     return found is None or found.kind not in ("negation", "opposite", "scope")
+
+
+def _dice(a: set[str], b: set[str]) -> float:
+    return 2 * len(a & b) / max(len(a) + len(b), 1)
 
 
 class Search:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 
+from kb_distill.text.output import is_output
 from kb_distill.text.passages import passages
 from kb_distill.text.terms import CJK, stem, stems
 from kb_distill.text.wording import without_chatter
@@ -60,7 +61,7 @@ def words_of(sentence: str) -> set[str]:
 
 
 def _asks(plain: str, sentence: str) -> bool:
-    if NOT_TYPED.search(plain):
+    if NOT_TYPED.search(plain) or is_output(sentence):
         return False
     if (opening := ASKING.match(plain)) and opening["polite"]:
         return True

@@ -5,6 +5,7 @@ from functools import cache, partial
 
 from kb_distill.claims import status
 from kb_distill.claims.evidence import support
+from kb_distill.claims.words import read
 from kb_distill.ledger import claims, marks, routines, statements
 from kb_distill.ledger.database import Ledger, transaction
 from kb_distill.ledger.routines import Request
@@ -14,12 +15,13 @@ from kb_distill.subjects.recurring import Routine, Search, WordIndex, Wording, a
 from kb_distill.subjects.requests import gist, requests, words_of
 from kb_distill.text.cues import STANDING
 from kb_distill.text.keys import folded, short_id, text_key
-from kb_distill.text.terms import stems, terms
+from kb_distill.text.terms import stems
 from kb_distill.text.wording import tidy
 from kb_distill.workspace import Workspace
 
 AT_ONCE = 4_000  # entries
 REMEMBERED = 3_000  # requests before the new ones: about a thousand conversations' worth
+MOST_QUEUED = 10  # they lead the queue, and must leave room for what was said only once
 DRAWN_FROM_IT = 0.15  # added to the cosine of a claim that cites one of the requests, since an LLM words it anew
 
 
@@ -35,6 +37,16 @@ def note_routines(workspace: Workspace) -> None:
             if found:
                 _support_known(workspace, wordings(routines.loose_requests(db, first_new)))
                 _find_new(workspace, first_new)
+                _leave_room(workspace)
+
+
+def _leave_room(workspace: Workspace) -> None:
+    """An LLM still judges those that leave the queue."""
+    waiting = routines.awaiting_llm(workspace.db)
+    by_id = claims.by_id(workspace.db, waiting)
+    queued = [by_id[claim_id] for claim_id in waiting if by_id[claim_id].status == "review"]
+    for claim in queued[MOST_QUEUED:]:
+        status.change(workspace, claim, "weak", "became weak: the queue has enough routines")
 
 
 def _support_known(workspace: Workspace, new: list[Wording]) -> None:
@@ -126,7 +138,7 @@ def _new_claim(workspace: Workspace, routine: Routine) -> Claim:
     if claim.status not in ("weak", "review") or claim.decided_by == "user":
         return claim
     claim.speaker = "person"
-    is_rule = STANDING.search(typical.text.lower()) or terms(typical.text).negated
+    is_rule = STANDING.search(typical.text.lower()) or any(word.role == "negation" for word in read(typical.text))
     claim.kind = "preference" if is_rule else "workflow"
     if len({request.project for request in routine.requests}) > 1:
         claim.scope = "everywhere"

@@ -1,4 +1,4 @@
-"""Closed word lists. They are mostly English; in other languages the models and the names carry the weight."""
+"""The words that stems leave out or spell alike. They are mostly English."""
 
 STOP_WORDS = frozenset(
     """a about above actually after again all almost already also always am an and another any anything are as
@@ -42,46 +42,3 @@ UNITS = {
     }.items()
     for spelling in spellings.split()
 }
-
-# Two statements that name different members of one of these are about different things.
-SCOPES = [
-    "production/prod/live staging/stage/preprod development/dev local/locally ci sandbox qa",
-    "ios/iphone/ipad android web/browser desktop",
-    "linux/ubuntu/debian windows macos/mac",
-    "frontend/client backend/server",
-    "free paid/pro/premium enterprise trial",
-    "inbound/incoming outbound/outgoing",
-    "internal external/public",
-    "upload/uploads download/downloads",
-    "import/imports export/exports",
-    "read/reads write/writes",
-    "minimum/min/least maximum/max/most",
-]
-# Two statements that name different members of one of these disagree.
-VALUES = [
-    "monday/mondays tuesday/tuesdays wednesday/wednesdays thursday/thursdays friday/fridays saturday sunday/sundays",
-    "hourly daily/nightly weekly monthly quarterly yearly",
-    "before after",
-    "enabled/enable disabled/disable",
-    "true false",
-    "allowed/allow banned/forbidden/blocked",
-    "required/mandatory optional",
-    "manually/manual automatically/automatic",
-    "tabs spaces",
-    "above/over/more below/under/less/fewer",
-    "ascending descending",
-]
-NEGATION = (
-    r"\b(?:not|never|no(?![,.!])|none|nor|neither|nothing|nobody|without|cannot|avoid|stop|dont|doesnt|cant|wont|isnt"
-    r"|instead of|rather than|nunca|nicht|niemals|keine?n?|não|jamais|pas"
-    r"|не|никогда|không)\b|n['’]t\b|不|禁止|别|ない|ません"
-)
-CHANGE = (
-    r"\b(?:no longer|any ?more|now|instead|switch(?:ed|ing)?|mov(?:ed|ing)|chang(?:ed|ing)|replac(?:ed|es|ing)"
-    r"|drop(?:ped|ping)|retired|rais(?:e|ed|ing)|lower(?:ed|ing)|bump(?:ed|ing)?|increased|reduced|migrated|revers(?:ed|es)"
-    r"|supersed\w+|scrap(?:ped)?|scratch that|forget|used to|previously|formerly|as of|going forward|after all|is gone"
-    r"|(?:up|down) from|was \d|old|new|ya no|ahora|nicht mehr|jetzt|agora)\b|->|→|不再|改为|改成|换成|変更|廃止"
-)
-ABSOLUTES = frozenset("always never must only all every".split())
-CONDITIONS = frozenset("maybe may might probably possibly perhaps sometimes usually unless except only if or".split())
-RELATIVE_TIME = r"\b(?:yesterday|today|tonight|tomorrow|(?:last|next|this) (?:week|month|year|night|sprint|quarter))\b"

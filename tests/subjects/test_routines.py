@@ -67,8 +67,9 @@ def test_the_third_conversation_makes_a_routine_and_a_fourth_supports_it(kb):
         [REBASE],
         ["squash the commits before merging", "squash the commits before you merge", "don't squash commits to merge"],
         ["deploy the api to staging", "deploy the api to production", "please deploy the api to staging"],
+        ["画像の表示を速くしてください", "画像の表示に枠を付けてください", "画像の表示位置を左に寄せてください"],
     ],
-    ids=["assent", "remarks", "topic", "one conversation", "opposed", "other target"],
+    ids=["assent", "remarks", "topic", "one conversation", "opposed", "other target", "foreign topic"],
 )
 def test_what_is_no_routine(kb, conversations):
     kb(*talk(kb, *conversations))
@@ -82,6 +83,13 @@ def test_two_routines_are_told_apart_and_lead_the_queue(kb, doubting):
     assert sorted("changelog" in claim["text"] for claim in found(kb)) == [False, True]
     queue = (kb.out / "REVIEW.md").read_text()
     assert max(queue.index(claim["id"]) for claim in found(kb)) < queue.index("integer cents")
+
+
+def test_routines_leave_room_in_the_queue(kb, monkeypatch):
+    monkeypatch.setattr("kb_distill.subjects.routines.MOST_QUEUED", 1)
+    changelog = ["update the changelog too", "can you update the changelog?", "and update the changelog please"]
+    kb(*talk(kb, *map(list, zip(REBASE, changelog, strict=False)), REBASE[3]))
+    assert [claim["conversations"] for claim in found(kb) if claim["status"] == "review"] == [4]
 
 
 def test_a_rejected_routine_stays_rejected_even_in_a_rebuilt_ledger(kb):
@@ -145,6 +153,8 @@ def test_a_night_that_completes_no_routine_does_not_import_hdbscan(kb):
         ("lint is failing", False),
         ("does the export handle refunds?", False),
         ('"retries": 3, use = backoff', False),
+        ("[WARN] please upgrade the driver before the next restart", False),
+        ("/var/folders/x1/T/Shots_9/Shot 2026-04-02 at 10.12.44.png", False),
         ("looks good, go ahead", False),
     ],
 )
