@@ -9,7 +9,9 @@ from kb_distill.text.terms import stems
 from kb_distill.workspace import Workspace
 
 CONTENDERS = 2  # for each place in the queue, since some will prove to be repeats
-LEAST_SHARED = 0.25  # of a claim's words, as the comparison asks before it guesses at a conflict
+# A statement may bear on a claim if it has two of its words that make up a quarter, as the comparison asks before it
+# guesses at a conflict. Of a claim as short as "indent with tabs", one word will do.
+LEAST_WORDS, LEAST_SHARE = 2, 0.25
 
 
 def crowded_out(workspace: Workspace, project: str | None, new: list[Statement]) -> set[int]:
@@ -35,4 +37,8 @@ class _Noted:
 
     def is_touched_by(self, text: str) -> bool:
         shared = Counter(row for word in set(stems(text)) for row in self.rows.get(word, ()))
-        return any(count >= LEAST_SHARED * len(self.words[row]) for row, count in shared.items())
+        return any(count >= _needed(len(self.words[row])) for row, count in shared.items())
+
+
+def _needed(words: int) -> float:
+    return 1 if words <= LEAST_WORDS else max(LEAST_WORDS, LEAST_SHARE * words)

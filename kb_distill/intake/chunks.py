@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterator
-from concurrent.futures import Executor, Future
+from concurrent.futures import Executor, Future, wait
 from contextlib import suppress
 from itertools import chain
 from pathlib import Path
@@ -31,6 +31,7 @@ from kb_distill.workspace import Workspace
 
 NAMED_BAD_LINES = 5  # a file
 LEAD = 3  # chunks for each worker that are under way; logs differ in size, and are stored in order
+PER_COMMIT = 1_000  # observations; a commit for each short log would take longer than storing it
 
 
 class Loaded(NamedTuple):
@@ -91,16 +92,27 @@ class Intake:
 
     def take_in(self, changed: list[tuple[Log, str]], workers: int) -> None:
         started = ahead(((log, now, *self._start(log)) for log, now in changed), LEAD * workers)
+        ready: list[Step] = []
         for step in ahead(chain.from_iterable(self._steps(*log) for log in started), LEAD * workers):
-            judged = collect(self.workspace, step.judged, step.judgements)
-            with transaction(self.db):
+            wait(step.judgements)
+            ready.append(step)
+            if sum(len(each.judged) + 1 for each in ready) >= PER_COMMIT:
+                self._store(ready)
+                ready = []
+        self._store(ready)
+
+    def _store(self, steps: list[Step]) -> None:
+        """Their judgements are done, so the ledger is never locked while a worker is awaited."""
+        with transaction(self.db):
+            for step in steps:
+                judged = collect(self.workspace, step.judged, step.judgements)
                 self.tally.add(store(self.workspace, judged, self.projects))
                 if step.present is not None:
                     follow_erasures(self.db, step.log.name, step.present)
                 if step.dropped:
                     follow_rewinds(self.db, step.log.name, step.dropped)
                 load.store_position(self.db, step.log, step.signature, step.position)
-            self.workspace.progress.advance(len(step.judged))
+                self.workspace.progress.advance(len(step.judged))
 
     def _start(self, log: Log) -> tuple[Position, Future[Loaded]]:
         position = load.stored_position(self.db, log)

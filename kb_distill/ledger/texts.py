@@ -7,6 +7,7 @@ import re
 import zlib
 from collections.abc import Callable, Iterator
 from contextlib import suppress
+from functools import lru_cache, partial
 
 import msgspec
 
@@ -24,10 +25,11 @@ OWN_TABLES = ("facts", "journals", "erasures", "unshared", "changes")
 OWN_VALUE = re.compile(
     r"[a-z]-[0-9a-f]{10,16}|INDEX|REVIEW|prompt|turn|tool|manual|model|llm|user|narration|plan|failure"
 )
+HOLDING_TEXT = {str, list, dict}
 
 
 def rewrite(db: Ledger, change: Change) -> None:
-    db.create_function("changed", 1, lambda value: _changed_cell(value, change), deterministic=True)
+    _define_changed(db, change)
     before = db.total_changes
     for table, column in _columns(db):
         db.execute(f"UPDATE OR REPLACE {table} SET {column} = changed({column}) WHERE {column} != changed({column})")
@@ -36,9 +38,18 @@ def rewrite(db: Ledger, change: Change) -> None:
 
 
 def would_change(db: Ledger, change: Change) -> bool:
-    db.create_function("changed", 1, lambda value: _changed_cell(value, change), deterministic=True)
+    _define_changed(db, change)
     queries = (f"SELECT 1 FROM {table} WHERE {column} != changed({column}) LIMIT 1" for table, column in _columns(db))
     return any(db.execute(query).fetchall() for query in queries)
+
+
+def _define_changed(db: Ledger, change: Change) -> None:
+    remembered = lru_cache(maxsize=4096)(partial(_unless_own, change))  # each observation repeats its log's names
+    db.create_function("changed", 1, lambda value: _changed_cell(value, remembered), deterministic=True)
+
+
+def _unless_own(change: Change, text: str) -> str:
+    return text if not text or OWN_VALUE.fullmatch(text) else change(text)
 
 
 def compact_indexes(db: Ledger) -> None:
@@ -70,9 +81,9 @@ def _changed_cell(cell: str | bytes | float | None, change: Change) -> str | byt
     if cell.startswith(("{", "[")):
         with suppress(msgspec.DecodeError):
             old = msgspec.json.decode(cell)
-            new = changed_value(old, change)
+            new = _changed_within(old, change)
             return cell if new == old else msgspec.json.encode(new).decode()
-    return cell if OWN_VALUE.fullmatch(cell) else change(cell)
+    return change(cell)
 
 
 def _changed_blob(blob: bytes, change: Change) -> bytes:
@@ -82,20 +93,25 @@ def _changed_blob(blob: bytes, change: Change) -> bytes:
         return blob if changed == plain else zlib.compress(changed)
     with suppress(msgspec.DecodeError, UnicodeDecodeError):
         old = msgspec.msgpack.decode(blob)
-        new = changed_value(old, change)
+        new = _changed_within(old, change)
         return blob if new == old else msgspec.msgpack.encode(new)
     return blob
 
 
 def changed_value(value: object, change: Change) -> object:
-    """Of decoded JSON or MessagePack. A key that could name a field of ours stays."""
+    """Of decoded JSON or MessagePack."""
+    return _changed_within(value, partial(_unless_own, change))
+
+
+def _changed_within(value: object, change: Change) -> object:
+    """A key that could name a field of ours stays."""
     if isinstance(value, str):
-        return value if not value or OWN_VALUE.fullmatch(value) else change(value)
+        return change(value)
     if isinstance(value, list):
-        return [changed_value(item, change) if isinstance(item, str | list | dict) else item for item in value]
+        return [_changed_within(item, change) if item and type(item) in HOLDING_TEXT else item for item in value]
     if isinstance(value, dict):
         return {
-            key if re.fullmatch("[a-z_]+", str(key)) else changed_value(key, change): changed_value(item, change)
+            key if re.fullmatch("[a-z_]+", str(key)) else _changed_within(key, change): _changed_within(item, change)
             for key, item in value.items()
         }
     return value

@@ -7,6 +7,37 @@ from conftest import Kb
 from distributed import Client, LocalCluster
 
 from benchmarks import kills, logs
+from kb_distill.intake import workers as executors
+
+HOLDING_A_POOL = """
+import os, sys
+from kb_distill.intake.processes import process_pool
+with process_pool(2) as pool:
+    print(pool.submit(os.getpid).result(), flush=True)
+    sys.stdin.read()
+"""
+
+
+def test_worker_processes_give_the_same_notes_as_threads(tmp_path, monkeypatch):
+    folder, alone, pooled = tmp_path / "logs", Kb(tmp_path / "alone"), Kb(tmp_path / "pooled")
+    folder.mkdir()
+    for seed in range(3):
+        logs.write(folder / f"{seed}.jsonl", logs.records(400, seed))
+    alone("run", folder)
+    monkeypatch.setattr(executors, "WORTH_PROCESSES", 1)
+    monkeypatch.setattr(executors, "local_workers", lambda: 2)
+    monkeypatch.delattr(executors, "_threads")
+    pooled("run", folder)
+    assert len(pooled.claims()) > 10
+    assert kills.outcome(pooled.out) == kills.outcome(alone.out)
+
+
+def test_a_killed_run_leaves_no_worker():
+    command = [sys.executable, "-c", HOLDING_A_POOL]
+    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as run:
+        assert int(run.stdout.readline()) != run.pid
+        run.kill()
+        assert run.communicate(timeout=60)[0] == b""  # the pipe closes only when all who inherited it have ended
 
 
 def test_a_dask_cluster_gives_the_same_notes_even_if_a_worker_is_killed(tmp_path):
