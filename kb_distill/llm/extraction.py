@@ -25,6 +25,7 @@ SCHEMA = record(
     claims=array(
         record(
             text=TEXT,
+            question=TEXT,
             kind=one_of(list(KINDS)),
             importance=one_of(list(get_args(Importance))),
             scope=one_of(list(get_args(Scope))),

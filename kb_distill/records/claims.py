@@ -77,6 +77,7 @@ class Claim(Struct, gc=False, kw_only=True):
     ts: float | None = None  # when it was last stated
     created_at: float = 0.0  # the start of the run that made it
     speaker: Speaker = "agent"  # whose word it is
+    question: str = ""  # that it answers, in other words. It only helps to find the claim, and is never shown.
     importance: Importance = "normal"
     scope: Scope = "project"
     note: str | None = None

@@ -25,6 +25,7 @@ class ClaimDraft(Struct):
     text: str
     kind: Kind
     quotes: list[Citation]
+    question: str = ""
     importance: Importance = "normal"
     scope: Scope = "project"
     replaces: int | None = None

@@ -1,5 +1,6 @@
 ALTER TABLE claims ADD created_at REAL NOT NULL DEFAULT 0;
 ALTER TABLE claims ADD speaker TEXT NOT NULL DEFAULT 'agent';
+ALTER TABLE claims ADD question TEXT NOT NULL DEFAULT '';
 ALTER TABLE claims ADD importance TEXT NOT NULL DEFAULT 'normal';
 ALTER TABLE claims ADD scope TEXT NOT NULL DEFAULT 'project';
 ALTER TABLE claims ADD merged_into TEXT;
