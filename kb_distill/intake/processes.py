@@ -21,7 +21,7 @@ def process_pool(count: int) -> Iterator[Executor]:
     except BrokenExecutor:
         raise KbError("A worker process was killed, perhaps for lack of memory; the next run resumes.") from None
     finally:
-        pool.shutdown(cancel_futures=True)
+        pool.shutdown(wait=False, cancel_futures=True)
 
 
 def _start_worker(gc_threshold: tuple[int, int, int]) -> None:

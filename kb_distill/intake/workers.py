@@ -1,9 +1,10 @@
 """The one executor behind the work that is independent for each log: threads, processes, or a Dask cluster."""
 
 from collections import deque
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import Executor, ThreadPoolExecutor
 from contextlib import AbstractContextManager, contextmanager
+from importlib import import_module
 from typing import TypeVar
 
 from kb_distill.errors import KbError, UsageError
@@ -18,11 +19,14 @@ T = TypeVar("T")
 Workers = tuple[Executor, int]  # and how many tasks it runs at once
 
 
-def open_executor(scheduler: str | None, unread_bytes: int = 0) -> AbstractContextManager[Workers]:
+def open_executor(
+    scheduler: str | None, unread_bytes: int = 0, needed_later: Sequence[str] = ()
+) -> AbstractContextManager[Workers]:
+    """While worker processes read, this one has time to import the libraries that are `needed_later`."""
     if scheduler:
         return _cluster(scheduler)
     if unread_bytes >= WORTH_PROCESSES and local_workers() > 1:
-        return _processes(min(local_workers(), MOST_PROCESSES))
+        return _processes(min(local_workers(), MOST_PROCESSES), needed_later)
     return _threads(local_workers())
 
 
@@ -36,10 +40,12 @@ def _threads(count: int) -> Iterator[Workers]:
 
 
 @contextmanager
-def _processes(count: int) -> Iterator[Workers]:
+def _processes(count: int, needed_later: Sequence[str]) -> Iterator[Workers]:
     from kb_distill.intake.processes import process_pool
 
-    with process_pool(count) as pool:
+    with ThreadPoolExecutor(1) as background, process_pool(count) as pool:
+        for library in needed_later:
+            background.submit(import_module, library)  # a failure comes again where it is used
         yield pool, count
 
 

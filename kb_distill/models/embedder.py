@@ -1,6 +1,6 @@
 """Sentence vectors, stored as one byte a dimension."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import lru_cache
 
 import numpy as np
@@ -40,10 +40,20 @@ class Embedder:
         vector = self._pooled(text) - self.origin
         return bytes(np.round(vector * 127 / np.abs(vector).max()).astype(np.int8).tobytes())
 
+    def phrases(self, texts: Sequence[str]) -> Floats:
+        """Unit vectors that are not to be stored, since each shifts a little with the others."""
+        found = self.transformer.together([self.tokenizer.encode(text).ids for text in texts])
+        return unit(unit(np.array([rows.mean(axis=0) for rows in found])) - self.origin)
+
+
+@loaded_once
+def embedding_model(model: str) -> Embedder:
+    return Embedder(model)
+
 
 @loaded_once
 def embedder(model: str) -> Callable[[str], bytes]:
-    return lru_cache(maxsize=REMEMBERED)(Embedder(model))
+    return lru_cache(maxsize=REMEMBERED)(embedding_model(model))
 
 
 def unit(vectors: Floats) -> Floats:

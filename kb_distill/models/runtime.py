@@ -15,6 +15,7 @@ from kb_distill.errors import KbError
 from kb_distill.models.hub import model_file
 
 Floats = NDArray[np.floating[Any]]
+Integers = NDArray[np.int64]
 MAX_TOKENS = 192
 REMEMBERED = 20_000  # results of each model, since logs repeat themselves
 P = ParamSpec("P")
@@ -65,9 +66,23 @@ class Transformer:
         """One row of output for each token."""
         ids = np.array([tokens[:MAX_TOKENS]], dtype=np.int64)
         kinds = np.array([types], dtype=np.int64) if types else np.zeros_like(ids)
-        feed = {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": kinds}
-        rows: Floats = self.session.run(None, {name: feed[name] for name in self.inputs})[0][0]
+        rows: Floats = self._run(ids, np.ones_like(ids), kinds)[0]
         return rows
+
+    def together(self, texts: list[list[int]]) -> list[Floats]:
+        """For a few very short texts that always come as one set. A call costs as much as fifteen tokens."""
+        ids = np.zeros((len(texts), max(map(len, texts))), dtype=np.int64)
+        mask = np.zeros_like(ids)
+        for row, tokens in enumerate(texts):
+            ids[row, : len(tokens)] = tokens
+            mask[row, : len(tokens)] = 1
+        padded = self._run(ids, mask, np.zeros_like(ids))
+        return [rows[: len(tokens)] for rows, tokens in zip(padded, texts, strict=True)]
+
+    def _run(self, ids: Integers, mask: Integers, kinds: Integers) -> Floats:
+        feed = {"input_ids": ids, "attention_mask": mask, "token_type_ids": kinds}
+        outputs: Floats = self.session.run(None, {name: feed[name] for name in self.inputs})[0]
+        return outputs
 
 
 def sigmoid(logit: Any) -> Any:

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from kb_distill.ledger import notes
-from kb_distill.models.embedder import embedder, unit, unpacked
+from kb_distill.models.embedder import embedding_model, unit
 from kb_distill.models.runtime import Floats
 from kb_distill.records.claims import Claim, Statement
 from kb_distill.records.notes import Note
@@ -82,8 +82,7 @@ class Titler:
         return unit((self._embed(list(named)) - self._embed(list(told))).mean(axis=0))
 
     def _embed(self, texts: list[str]) -> Floats:
-        """Not through the ledger's cache, which is for sentences."""
-        return unpacked([embedder(self.model)(text) for text in texts])
+        return embedding_model(self.model).phrases(texts)
 
 
 def _candidates(members: list[Member]) -> dict[str, float]:
