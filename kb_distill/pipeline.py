@@ -130,7 +130,9 @@ def _take_in(workspace: Workspace, logs: list[Log], tally: Tally, options: Optio
     from kb_distill.intake.reprocess import judge_again
     from kb_distill.intake.workers import open_executor
 
-    with open_executor(workspace.settings.scheduler, unread_bytes(workspace.db, changed)) as (executor, workers):
+    settings = workspace.settings
+    needed_later = ["hdbscan", "openai"] if settings.model and not settings.agent else ["hdbscan"]
+    with open_executor(settings.scheduler, unread_bytes(workspace.db, changed), needed_later) as (executor, workers):
         if options.reprocess:
             workspace.progress.start("Judging again")
             judge_again(workspace, executor)
