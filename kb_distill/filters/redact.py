@@ -9,7 +9,7 @@ from kb_distill.filters.secrets.names import Name, names_in
 from kb_distill.filters.secrets.places import by_place
 from kb_distill.filters.secrets.shapes import by_shape
 from kb_distill.filters.secrets.spans import MASK as MASK
-from kb_distill.filters.secrets.spans import Span, lowered, masked
+from kb_distill.filters.secrets.spans import Guess, Span, lowered, masked
 from kb_distill.filters.secrets.values import is_ordinary
 from kb_distill.logs.fields.harness import strip_injected
 from kb_distill.records.observations import Observation
@@ -33,19 +33,20 @@ def secrets_in(text: str) -> list[Span]:
     spans = [*by_shape(text), *by_place(text, lower)]
     for name in names_in(text, lower):
         spans += _by_name(text, name)
-    return [(start, end) for start, end in spans if start < end and not re.fullmatch(OUR_ID, text[start:end])]
+    return [span for span in spans if span[0] < span[1] and not re.fullmatch(OUR_ID, text[span[0] : span[1]])]
 
 
 def _by_name(text: str, name: Name) -> list[Span]:
     """Most texts name no credential, and a hook should not compile these patterns for them."""
     from kb_distill.filters.secrets import sentences, settings, tables
 
-    return [*settings.by_setting(text, name), *tables.by_column(text, name), *sentences.by_sentence(text, name)]
+    given = [] if name.sort == "login" else [*settings.by_setting(text, name), *tables.by_column(text, name)]
+    return [*given, *sentences.by_sentence(text, name)]
 
 
 def fingerprints(text: str, spans: list[Span]) -> Iterator[Fingerprint]:
-    """Of the values that can be barred from every text: no ordinary word, nor a service's name as its own password."""
-    for start, end in spans:
+    """Of the values to bar from every text: no guess, no ordinary word, nor a service's name as its own password."""
+    for start, end in (span for span in spans if not isinstance(span, Guess)):
         value = text[start:end]
         names_service = value.isalpha() and re.search(rf"(?i){value[:100]}[_:]", text[max(0, start - 60) : start])
         if not names_service and not is_ordinary(value) and (found := fingerprint(value)):

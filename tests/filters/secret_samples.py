@@ -59,6 +59,24 @@ Veritabanı şifresi ⟦Simit3434⟧ olarak ayarlandı.
 数据库密码是⟦Jiaozi888⟧，不要改。
 管理者のパスワードは⟦Sakura0401⟧です。
 서버 비밀번호는 ⟦Kimchi77!⟧입니다.
+The mirror's password is ⟦forge3-Qm8z⟧.
+Type ⟦badger5-Rk2w⟧ as the mirror password.
+my password is ⟦Moon.daisy⟧ by the way
+The kiosk password is ⟦PRIMROSE⟧.
+The password for the shared inbox (help@shop.test) is ⟦Red-Kite-4⟧.
+The old relay password has changed: ⟦Harbour_Lamp⟧
+I picked ⟦CedarPlank⟧ as the password.
+The wifi key: ⟦lemon-badger-corduroy⟧
+The master key is ⟦mind-the-closing-doors⟧.
+licence key ⟦QRST1-UVWX2-YZAB3⟧
+sign in as auditor with ⟦Gr33nhouse⟧
+credentials for the mirror: sync / ⟦m1rror-up⟧
+Connect with user pi and password ⟦gooseberry⟧
+New password: ⟦mint tea kettle 4⟧
+Le mot de passe invité est ⟦Tarte.citron⟧.
+Connect with the password ⟦Moor.hen⟧.
+Then try the other password, ⟦Steppe-cat⟧.
+Nimm ⟦Knoedel-17⟧ als Passwort.
 接口密钥 ⟦7fa3c1d29b8e4f60a5d7c3b1e9f20486⟧ 不能外传。
 """)
 
@@ -108,6 +126,21 @@ https://node.example.org/⟦Hq72LmXw04PzRt9Kc5VbNy8D⟧/main
 https://api.telegram.org/bot⟦7012345678:AAF3kq9Zx_Lm2Vb8Kd4Rt6Wn1Yc3Hs5Jp0u⟧/getMe
 Authorization: Custom ⟦00Lm2Vb8Kd4Rt6Wn⟧
 X-Auth-Token: ⟦c4f1e9a27b3d58e0⟧
+lftp -u sync,⟦fennel⟧ files.example.org
+sometool --user sync:⟦fennel7⟧
+deploy --password=⟦app_secret_v3⟧
+java -Dssl.keyStorePassword=⟦fennel⟧ -jar app.jar
+mail:⏎  password: ⟦the cat is on the roof⟧⏎  port: 25
+user = ci⏎password = ⟦leek and potato⟧
+pass = ⟦Leek.Soup⟧
+password: "⟦p@ss.word⟧"
+JWT_SECRET="⟦top-secret⟧"
+<key>Password</key>⏎<string>⟦radish⟧</string>
+cy.get('#password').type('⟦radish⟧')
+if (password === "⟦radish⟧") {
+account.setPassword("⟦radish⟧")
+USER    PASSWORD⏎ops     ⟦radish⟧
+email;password⏎a@shop.test;⟦Leek.Soup⟧
 Cookie: ⟦sid=a81kd92; theme=dark⟧
 | host | password | note |⏎|---|---|---|⏎| a | ⟦radish⟧ | old |⏎| b | `⟦Turnip63⟧` | new |
 """.replace("Leek;⟧", "Leek⟧;")
@@ -140,6 +173,17 @@ The password is 2048 bits long on Windows10, and migration 0042_add_password_has
 SSH_KEY=~/.ssh/id_ed25519 and PASSWORD_RESET_PAGE=forgot
 password: SecretStr
 The password bug came back, so revert 9ab31c07de.
+We upgraded log4j2 because it printed the password, against NIST800-63B.
+Das Passwort ist Pflicht.
+The password goes through PBKDF2HmacSHA512 in hash2.py.
+The password is URL-encoded, and the password is NOT logged.
+Use Doppler as the password store.
+Пароль — обязательное поле.
+password = input_value
+password: this.state.next,
+password_encryption = scram-sha-256
+password_reset_timeout = 3600
+ssh -p 2222 deploy@web-01 && ls /Users/ann/Build2024
 La password è obbligatoria.
 All tests pass: `make check`, in $PWD.
 Password: must have one digit

@@ -144,6 +144,21 @@ def test_an_ordinary_word_used_as_a_password_is_not_barred(kb):
     assert rule in kb.texts()
 
 
+def test_a_guess_is_masked_where_it_stands_but_not_barred(kb):
+    rule = "Always restart widget42 after the nightly import."
+    kb.run(said("The password prompt of widget42 hangs on a slow line."), said(rule, 2), options=CURATED)
+    assert not traces(kb.out, "prompt of widget42")
+    assert rule in kb.texts()
+
+
+@pytest.mark.parametrize("value", ["forge3-Qm8z", "Moon.daisy", "badger5"])
+def test_a_sentence_that_gives_a_password_gives_no_claim_and_bars_it(kb, value):
+    texts = [f"Always use {value} as the mirror password.", f"The mirror password is {value}.", CENTS]
+    kb.run(*map(said, texts), said(f"Never paste {value} into the team chat again.", 2), options=CURATED)
+    assert kb.texts() == [CENTS]
+    assert not traces(kb.out, value)
+
+
 def test_a_project_keeps_its_name_though_that_is_a_password_too(kb):
     kb.run(said("DB_PASSWORD=zorblatt", project="zorblatt"), said(CENTS, 2, project="zorblatt"), options=CURATED)
     assert kb.claim("cents")["project"] == "zorblatt"

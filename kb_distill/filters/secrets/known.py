@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterable
+from string import ascii_lowercase, digits
 from zlib import crc32
 
 from kb_distill.filters.secrets.spans import Span, lowered, masked
@@ -10,6 +11,14 @@ from kb_distill.records.secrets import Fingerprint
 from kb_distill.text.keys import digest
 
 WORD = re.compile(r"[a-z0-9]+|[^\W_]")  # beyond ASCII each letter counts as one, as some scripts have no spaces
+LETTER_BEYOND_ASCII = re.compile(r"[^\x00-\x7f\W]")
+ONLY_WORDS = bytes(byte if chr(byte) in ascii_lowercase + digits else ord(" ") for byte in range(256))
+
+
+def _words_in(lower: str) -> set[str]:
+    """What `WORD` finds, several times as fast. Every stored text comes here."""
+    words = set(lower.encode("ascii", "replace").translate(ONLY_WORDS).decode().split())
+    return words if lower.isascii() else words.union(LETTER_BEYOND_ASCII.findall(lower))
 
 
 def _anchor(word: str) -> int:
@@ -39,9 +48,11 @@ class Known:
         if not self.by_anchor:
             return []
         lower = lowered(text)
-        words = set(WORD.findall(lower))
-        self.anchors.update(word for word in words - self.seen if _anchor(word) in self.by_anchor)
-        self.seen |= words
+        words = _words_in(lower)
+        for new in words - self.seen:
+            self.seen.add(new)
+            if _anchor(new) in self.by_anchor:
+                self.anchors.add(new)
         if self.anchors.isdisjoint(words):
             return []
         spans = []

@@ -1,88 +1,64 @@
-"""A value near a credential's name, in a sentence of any language."""
+"""Where a sentence, in any language, has a value for a credential's name."""
 
 import re
 from collections.abc import Iterator
 
-from kb_distill.filters.secrets.names import ANY_NAME, Name
+from kb_distill.filters.secrets.kinds import HEX, UUID
+from kb_distill.filters.secrets.names import Name
 from kb_distill.filters.secrets.shapes import PUBLIC, is_labelled_public
-from kb_distill.filters.secrets.spans import UNSPACED, Span
-from kb_distill.filters.secrets.values import (
-    HEX,
-    UUID,
-    is_harmless,
-    is_placeholder,
-    is_plainly_password,
-    looks_generated,
-    looks_like_password,
-)
-from kb_distill.filters.secrets.words import GRAMMAR, JARGON, describes, is_word
+from kb_distill.filters.secrets.spans import IN_VALUE, Guess, Span
+from kb_distill.filters.secrets.values import Position, judged
+from kb_distill.filters.secrets.words import GRAMMAR, describes
 
 BEFORE, AFTER = 70, 130  # characters: how far a name reaches
-SEED_WORDS = 12
-NEAR = 45  # how far a vague name reaches for what could be a hash
+CLOSE = 45  # how far a vague name reaches for what could be a hash
 SHORT_HASH, FULL_HASH = 12, 40  # of a commit
+SEED_WORDS = 12
 
-# A run of characters that could be one value. Scripts that are written without spaces part such runs.
-TOKEN = re.compile(rf"""(?:(?!\\[nrt"]|\\u00)[^\s"'`|“”„«»‘’—{UNSPACED}])++""")
+TOKEN = re.compile(rf'(?:(?![|]|\\[nrt"]|\\u00){IN_VALUE})++')
+NO_WORD = re.compile(r"[\d!@#$%^&]|[A-Z][a-z]{0,2}[A-Z]|[A-Z][a-z]+[._-]\w|[a-z]{20}")  # worth a closer look
 OPENERS, CLOSERS = "([{*", ".,;:?)]}*"
 LINE_END = re.compile(r"(?<![:：=?\s])[ \t]*\n")  # after a colon or a question, the value may be on the next line
 SENTENCE_END = re.compile(r"[.!?]\s+(?!(?:It|That)(?:'s|’s| is)\b)(?=[A-Z][a-z]* )|。|\n")
 
 # The words that join a name to its value, by language.
 LINKS = {
-    "en": "is|was|are|be|becomes|remains|stays|reads|equals|it's",
+    "en": "is|was|are|(?:will[ ])?be|becomes|remains|stays|it's|(?:(?:is|was|been)[ ])?(?:set|changed|reset)[ ]to",
     "de": "ist|lautet|war|heißt",
     "es": "es|era|será",
     "fr": "est|c'est|était|sera",
     "it": "è",
     "pt": "é",
-    "other": "jest|je|är|er|adalah|là|это",
+    "other": "jest|je|är|er|adalah|là|это|هي",
 }
 LINK = "|".join(f"(?P<{language}>{words})" for language, words in LINKS.items())
+LINKED = rf"(?:\b(?:{'|'.join(LINKS.values())}|to|enter|type)|[:=]|^,) `?$"
 WHOSE = r"for|of|on|to|in|at|that|which|we|i|you|für|vom|von|des|der|de|del|du|do|da|di|para|pour|per|voor|van|для|от"
 FILLERS = r"now|just|still|always|simply|literally|currently|actually|jetzt|ahora|maintenant|agora"
-STATED = re.compile(
-    rf"""(?i)[`*]{{0,2}}(?:[ ](?:{WHOSE})[ ](?:[^\n.,;:]|\.(?=\w)){{1,80}}?|,[ ](?:{WHOSE})[ ][^\n.,;:]{{1,80}},)?
-    (?:[ ](?:{LINK}|(?:(?:is|was|been)[ ])?(?:set|changed|reset)[ ]to)(?:[ ](?:{FILLERS}))?:?\s
-    |:\s|[ ](?:->|→)[ ]|[ ]?[是为為は는은][ :：]?)
-    \s{{0,4}}""",
-    re.VERBOSE,
-)
-POINTS_TO = re.compile(r"(?i)\b(?:in|at|since|by|from|of|session|request|trace)\W+$")
-CHANGED = re.compile(r"(?i)\b(?:set|change|reset|update|rotate)d? (?:\w+ ){0,4}$")
-GIVEN_WITH = re.compile(r"(?i)\b(?:with|using|use|and|user(?:name)? \S+) (?:the (?:\w+ )?)?$")
-USED_AS = re.compile(
-    r"""(?i)\b(?:use|using|enter|type|with) ["'`]?([^\s"'`]+)["'`]? (?:as|for) (?:the|your|its|a) (?:\w+ ){0,2}$"""
-)
-QUOTATION = re.compile(r"""["'`“„«「‘]([^\n"`”“»」]{1,200}?)["'`”“»」’](?![a-z])""")
-PHRASE = re.compile(r"[a-z]{2,12}(?:[ -][a-z]{2,12}){2,23}(?![\w-])")
-ENDS_CLAUSE = re.compile(r"[ \t]*(?:[,;)\n。，]|[.!](?:\s|$)|$)| (?:and|but|so|for|on|now|-|—) ")
-UNIT = re.compile(r" (?:bit|byte|char|character|digit|round|iteration|second|minute|day|word|time)s\b")
-LOGIN = re.compile(r"""(?i)(?: is| are| with| as|:)? `?[\w.+@-]{2,80}+`?(?: ?/ ?|:| and )`?([^\s"'`/]{6,100}+)(?!/)""")
+STATED = rf"""(?ix)[`*]{{0,2}}
+    (?:,?[ ](?:{WHOSE})[ ](?:[^\n.,;:]|\.(?=\w)){{1,80}}?,?|[ ]\([^\n)]{{1,60}}\)|(?:['’]s)?[ ]value)?
+    (?:(?:[ ](?:{LINK})|['’]s(?=[ ]\S*\d))(?:[ ](?:{FILLERS}))?:?\s|[ ]?:\s|[ ](?:->|→|=|—|-|[|])[ ]
+    |[ ]?[是为為は는은][ :：]?)\s{{0,4}}"""
+CHANGED = r"(?i)\b(?:set|change|reset|update|rotate)d? (?:\w+ ){0,4}$"
+GIVEN_WITH = r"(?i)\b(?:with|using|use|and|mit|avec|con|com|user(?:name)? \S+) (?:the (?:\w+ )?)?$"
+USED_AS = r"""(?i)([^\s"'`]++)["'`]? (?:(?:as|for) (?:the|your|its|a) (?:\w+ ){0,2}|als |comme |como )$"""
+AFTER_USER = r"(?i)\b(?:user(?:name)?|login|as) \S+(?:,| and| with) (?:the )?$"
+PAIR = re.compile(r"""(?:[\w :]{0,30}? `?[\w.+@-]{2,80}+)?`?(?: / |/(?<!:/)|:)`?(?=[^\s"'`/]{6,100}+(?!/))""")
+QUOTATION = r"""["'`“„«「‘]([^\n"`”“»」]{1,200}?)["'`”“»」’](?![a-z])"""
+PHRASE = r"[a-z]{2,12}(?: [a-z\d]{1,12}){1,23}(?![\w-])"
+ENDS_CLAUSE = r"`?[ \t]*(?:[,;(\n。，)]|[.!](?:\s|$)|$)| (?:and|but|so|for|on|in|when|now|btw|-|—)(?:\W|$)"
+UNIT = r" (?:bit|byte|char|character|digit|round|iteration|second|minute|day|word|time)s\b"
+POINTS_TO = r"(?i)\b(?:in|at|since|by|from|of|session|request|trace)\W+$"
 
 
 def by_sentence(text: str, name: Name) -> Iterator[Span]:
     before = text[max(0, name.start - BEFORE) : name.start]
     yield from _nearby(text, name, before)
-    if name.sort == "password":
+    if name.sort != "login":
         yield from _stated(text, name, before)
-    elif name.sort == "secret" and (link := STATED.match(text, name.end)):
-        yield from (span for span in _tokens(text, link.end(), link.end() + 2) if _is_stated_secret(text, *span))
-    elif _is_login(text, name):
-        login = LOGIN.match(text, name.end)
-        if login and looks_like_password(password := login[1].rstrip(CLOSERS)):
-            yield login.start(1), login.start(1) + len(password)
-
-
-def _is_login(text: str, name: Name) -> bool:
-    return text[name.start : name.end].lower().startswith(("log", "sign", "cred", "auth", "zugang", "identif"))
-
-
-def _is_stated_secret(text: str, start: int, end: int) -> bool:
-    value = text[start:end]
-    if value.isalpha() and value.isascii() and value.islower():
-        return len(value) >= 8 and not is_word(value) and not describes(value) and bool(ENDS_CLAUSE.match(text, end))
-    return looks_like_password(value)
+    elif pair := PAIR.match(text, name.end):
+        for span in _tokens(text, pair.end(), pair.end() + 1):
+            yield from judged(text, span, name.sort, Position.STATED)
 
 
 def _tokens(text: str, start: int, end: int) -> Iterator[Span]:
@@ -99,121 +75,82 @@ def _tokens(text: str, start: int, end: int) -> Iterator[Span]:
 def _nearby(text: str, name: Name, before: str) -> Iterator[Span]:
     """Anywhere in the sentence, whatever its grammar, a value is known by its looks."""
     start = name.start - len(SENTENCE_END.split(before)[-1])
-    after = text[name.end : name.end + AFTER]
-    stop = LINE_END.search(f"x{after}")
-    end = name.end + (stop.start() - 1 if stop else len(after))
-    if name.sort != "password" and (stop := SENTENCE_END.search(after.replace("\n", " "))):
-        end = min(end, name.end + stop.start())
-    for first, last in _tokens(text, start, end):
+    stop = (LINE_END if name.sort == "password" else SENTENCE_END).search(text, name.end, name.end + AFTER)
+    end = stop.start() if stop and text[stop.start() - 1] != ":" else name.end + AFTER
+    for first, last in _tokens(text, start, end) if NO_WORD.search(text, start, end) else ():
         is_cut = first == name.start - BEFORE
-        if last - first < 6 or is_cut or first <= name.start < last:
+        if last - first < 6 or not NO_WORD.search(text, first, last) or is_cut or first <= name.start < last:
             continue
-        if setting := re.match(r"[A-Za-z_-][\w.-]*=(?=[^=])", text[first:last]):
-            first += setting.end()
-        if _is_suspect(text, first, last, name):
-            yield first, last
-
-
-def _is_suspect(text: str, start: int, end: int, name: Name) -> bool:
-    value = text[start:end]
-    if value.isalpha() and value[1:].islower() and len(value) < 20:
-        return False
-    if name.sort == "password":
-        is_odd = looks_like_password(value) and not re.fullmatch(r"[A-Za-z]+\d", value)  # that is a name and a version
-    else:
-        is_odd = (name.sort == "secret" or _is_login(text, name)) and is_plainly_password(value)
-    if not (is_odd or looks_generated(value)):
-        return False
-    if is_labelled_public(text, start) or PUBLIC.search(value) or re.search(r"[\[\]{}<>]|\w\(", value):
-        return False
-    return not ((HEX.fullmatch(value) or UUID.search(value)) and _is_reference(text, start, end, name))
+        if label := re.match(r"(?:[A-Za-z_/-][\w.-]*[=:](?=[^=:/]))+", text[first:last]):
+            first += label.end()
+        spans = [*judged(text, (first, last), name.sort, Position.NEAR)]
+        is_linked = first == name.end + 1 or re.search(LINKED, text[name.end : first])
+        if not spans and is_linked and not text[first:last].isdigit():
+            spans = [Guess(*span) for span in judged(text, (first, last), name.sort, Position.NEXT)]
+        if spans and not _is_reference(text, first, last, name):
+            yield from spans
 
 
 def _is_reference(text: str, start: int, end: int, name: Name) -> bool:
-    """Commit hashes and ids are hexadecimal, as many keys are. Only the sentence tells them apart."""
-    if end - start <= SHORT_HASH:
-        return True  # where the sentence says that it is the password, `_stated` takes it
-    gap = text[name.end : start] if start > name.start else text[end : name.start]
-    if end - start != FULL_HASH and not UUID.search(text[start:end]):
-        return name.sort == "vague" and len(gap) > NEAR
-    if start < name.start:
-        return not USED_AS.search(text[max(0, start - 8) : name.start])
-    if POINTS_TO.search(text[max(0, start - 12) : start]):
+    """Hashes and ids are as random as keys are. Only the sentence tells them apart."""
+    value = text[start:end]
+    if is_labelled_public(text, start) or re.search(PUBLIC, value) or re.search(r"[\[{<]|\w\(", value):
         return True
-    return name.sort == "vague" and len(gap) > 4 and not STATED.fullmatch(gap)
+    if not (HEX.fullmatch(value) or UUID.search(value)):
+        return False
+    if len(value) < SHORT_HASH or re.search(POINTS_TO, text[max(0, start - 12) : start]) or name.sort == "login":
+        return True
+    if len(value) in (SHORT_HASH, FULL_HASH) or UUID.search(value):
+        return name.sort == "vague" and not 0 < start - name.end <= 4
+    return name.sort == "vague" and max(start - name.end, name.start - end) > CLOSE
 
 
 def _stated(text: str, name: Name, before: str) -> Iterator[Span]:
-    """Where the grammar says that a password comes next, even a word or a number may be one."""
-    if (used := USED_AS.search(before)) and _is_chosen(used[1], "en", is_whole=used[1].istitle()):
+    """Where the grammar says that the value comes next."""
+    if name.sort != "vague" and (used := re.search(USED_AS, before)) and re.compile(ENDS_CLAUSE).match(text, name.end):
         offset = name.start - len(before)
-        yield offset + used.start(1), offset + used.end(1)
-    is_expected = text[name.start : name.end].lower().endswith(("phrase", "mnemonic"))
-    link = STATED.match(text, name.end)
-    if not link and CHANGED.search(before):
+        yield from judged(text, (offset + used.start(1), offset + used.end(1)), name.sort, Position.NEXT)
+    link = re.compile(STATED).match(text, name.end)
+    if not link and re.search(CHANGED, before):
         link = re.compile(r"(?: (?:for|of) [^\n.,;]{1,40}?)? to ").match(text, name.end)
+    after = text[name.end : name.end + 5]
+    is_given = re.search(GIVEN_WITH, before) or re.match(r""" (?:["']\w|\d{4})""", after)
     if link:
-        language = name.language if name.language != "en" else link.lastgroup or "en"
-        yield from _value_at(text, link.end(), language, is_linked=True)
-        if language == "en":
-            yield from _phrase_at(text, link.end(), is_expected)
-    elif text[name.end : name.end + 1] == " ":
-        start = name.end + 1
-        is_sql = text[name.start : name.end].isupper() and text.startswith("'", start)
-        if is_sql or GIVEN_WITH.search(before) or re.compile(r"\d{4,}(?![\w.-]\w)").match(text, start):
-            yield from _value_at(text, start, name.language, is_linked=False)
-        if is_expected:
-            least = 4 if GIVEN_WITH.search(before) else SEED_WORDS
-            yield from (
-                span for span in _phrase_at(text, start, is_expected) if len(text[slice(*span)].split()) >= least
-            )
+        language = (link.lastgroup or "en") if name.language == "en" else name.language
+        yield from _value_at(text, link.end(), name, language, is_linked=True)
+    elif name.sort == "password" and after.startswith(" ") and is_given:
+        yield from _value_at(text, name.end + 1, name, name.language, is_linked=bool(re.search(AFTER_USER, before)))
 
 
-def _value_at(text: str, start: int, language: str, is_linked: bool) -> Iterator[Span]:
-    if quotation := QUOTATION.match(text, start):
-        value = quotation[1]
-        is_reference = quotation[0].startswith("`") and (
-            is_harmless(value) or re.fullmatch(r"[A-Z_]+|\w+_\w+|[a-z]+(?:[A-Z][a-z]+)+", value)
-        )
-        if not is_placeholder(value) and not is_reference:
-            yield quotation.span(1)
+def _value_at(text: str, start: int, name: Name, language: str, is_linked: bool) -> Iterator[Span]:
+    if quotation := re.compile(QUOTATION).match(text, start):
+        is_code = quotation[0].startswith("`") and not quotation[1].isalpha()
+        yield from judged(text, quotation.span(1), name.sort, Position.NEXT if is_code else Position.LITERAL)
         return
+    is_expected = text.endswith(("phrase", "mnemonic"), 0, name.end)
+    if name.sort == "password" and language == "en" and (is_linked or is_expected):
+        yield from _phrase_at(text, start, is_expected)
     for first, last in _tokens(text, start, start + 1):
-        value = text[first:last].removesuffix("!")
-        is_whole = bool(ENDS_CLAUSE.match(text, last)) and (is_linked or value.istitle())
-        if _is_chosen(value, language, is_whole) and not UNIT.match(text, last):
-            yield first, last
+        is_whole = is_linked and re.compile(ENDS_CLAUSE).match(text, last)
+        if not re.compile(UNIT).match(text, last):
+            yield from judged(text, (first, last), name.sort, Position.STATED if is_whole else Position.NEXT, language)
 
 
 def _phrase_at(text: str, start: int, is_expected: bool) -> Iterator[Span]:
     """Words in a row that make no sentence. Unless the name announces a phrase, most of them must be nouns."""
-    if not (phrase := PHRASE.match(text, start)):
+    if not (phrase := re.compile(PHRASE).match(text, start)):
         return
-    words = re.split("[ -]", phrase[0])
+    words = phrase[0].split()
     if len(words) >= SEED_WORDS and not {"the", "and", "for", "with", "to", "of", "in", "is"} & set(words[:SEED_WORDS]):
         yield phrase.span()  # a wallet's seed, which may well hold "this" or "always"
         return
     count = next((n for n, word in enumerate(words) if word in GRAMMAR), len(words))
-    nouns = [word for word in words[:count] if not describes(word)]
-    least_nouns = 1 if is_expected else 2 if count > 3 else 3
-    if count >= 3 and len(nouns) >= least_nouns and not words[0].endswith(("ed", "ing", "ly")):
-        yield start, start + len(" ".join(words[:count]))
-
-
-def _is_chosen(value: str, language: str, is_whole: bool) -> bool:
-    if re.fullmatch(r"\d+|\d{3,}(?:-\d{3,}){2,}", value):
-        return len(value) >= 4
-    if is_harmless(value) or len(value) < 4 or value.lower() in JARGON or not re.search("[A-Za-z]", value):
-        return False
-    if not value.isalpha():
-        return looks_like_password(value) or (
-            is_whole and bool(re.fullmatch(r"[A-Za-z_]{3,}\d+|(?:[A-Z][a-z]+[_.-]?){2,}", value))
-        )
-    if value.isupper() and len(value) < 6:
-        return False
-    if not is_word(value, language):
-        is_variable = ANY_NAME.search(value.lower()) and re.search(
-            r"^[a-z]+[A-Z]|(?:Str|String|Type|Field|Hash)$", value
-        )
-        return not is_variable and (is_whole or not value.endswith(("ed", "ing", "able")))
-    return is_whole and (value.istitle() or (language == "en" and not describes(value)))
+    if count < 2 or words[0].endswith(("ed", "ing", "ly")):
+        return
+    nouns = sum(not describes(word) for word in words[:count])
+    end = start + len(" ".join(words[:count]))
+    is_whole_line = text.endswith(": ", 0, start) and text[end : end + 1] in ("", "\n")
+    if count > 2 and (nouns > 2 or (nouns and is_expected)):
+        yield start, end
+    elif nouns > 1 and (count > 3 or is_whole_line):
+        yield Guess(start, end)

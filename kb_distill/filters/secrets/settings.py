@@ -3,17 +3,11 @@
 import re
 from collections.abc import Iterator
 
-from kb_distill.filters.secrets.names import ANY_NAME, Name, Sort, names_in
-from kb_distill.filters.secrets.spans import UNSPACED, Span, lowered
-from kb_distill.filters.secrets.values import (
-    is_code,
-    is_harmless,
-    is_identifier,
-    is_placeholder,
-    looks_generated,
-    looks_like_password,
-)
-from kb_distill.filters.secrets.words import GRAMMAR, PARTS, describes, is_word
+from kb_distill.filters.secrets.kinds import is_placeholder
+from kb_distill.filters.secrets.names import Name, Sort, has_name
+from kb_distill.filters.secrets.spans import IN_VALUE, Guess, Span
+from kb_distill.filters.secrets.values import Position, judged
+from kb_distill.filters.secrets.words import is_word
 
 QUOTED = r"""[bfr]?(?P<quote>\\?["'])(?P<quoted>(?:(?!(?P=quote))[^\n]){0,500}+)(?P=quote)"""
 TYPESET = r"""[“„«「‘](?P<typeset>[^\n”“»」’]{1,200})"""
@@ -21,102 +15,77 @@ ABOUT_IT = (
     "FILE|PATH|DIR|UR[LI]|ID|NAME|ARN|LEN|MIN|MAX|TYPE|HASH|ALG|POLICY|FIELD|LABEL|HEADER|PREFIX|REGEX|PATTERN|RESET|"
     "EXPIR|TTL|ENV|VAR|COMMAND|CMD|MODE|AUTH|ENABLE|REQUIRE|ERROR|PROMPT|STORE|MANAGER|PROVIDER|ENDPOINT|VERSION|ROUNDS"
 )
-SETTING = re.compile(
-    rf"""
+SETTING = rf"""(?x)
     (?i:[_.-]?(?:\d{{1,3}}|base|value|data|hex|b64|prod|production|staging|dev|test|old|new|confirm\w{{0,5}}))?
     (?:(?<=[A-Z])(?:_(?!{ABOUT_IT})[A-Z0-9]{{1,20}}+){{1,3}})?  # whose it is, as in DB_PASSWORD_REPLICA
     (?:
-        (?:\\?["']\]?|\*\*|`)?(?::[ ]?(?:str|string|String|&str))?[ \t]{{0,40}}+(?P<sign>:=|=>|[?]?=(?!=)|[:：](?!:))
-        (?:\*\*)?[ \t]{{0,40}}+(?:[|>]-?\n[ ]{{1,40}}+)?
+        (?:\\?["']\]?|\*\*|`)?(?::[ ]?(?:str|string|String|&str))?[ \t]{{0,40}}+
+        (?P<sign>:=|=>|[?]?=(?!=)|[!=]==?(?=[ ]?["'])|[:：](?!:))(?:\*\*)?[ \t]{{0,40}}+(?:[|>]-?\n[ ]{{1,40}}+)?
         |["']?(?:,|[ ]\{{)?\s{{1,40}}+["']?(?P<field>value|default)["']?[ ]{{0,9}}[:=][ ]?  # as two fields
-        |["']?(?P<tag>>)(?=[^<\n]{{1,200}}</)
+        |["']?(?P<tag>>(?:<Value>)?|</key>\s{{0,40}}+<string>)(?=[^<\n]{{1,200}}</)
         |(?P<call>["']\)?,[ ]?|\()(?=["'])                       # a default, or a setter's argument
+        |[]"')]{{1,4}}[.](?:type|fill|send_?[kK]eys)\((?=["'])     # typed into a form by a test
         |(?P<space>[ ])(?![(\[])
     )
-    (?:{QUOTED}|{TYPESET}|`?(?P<bare>[^\s"'`{UNSPACED}]{{1,500}}+))""",
-    re.VERBOSE,
-)
+    (?:{QUOTED}|{TYPESET}|`?(?P<bare>{IN_VALUE}{{1,500}}+))"""
 NEXT_SETTING = re.compile(r"[&;,][\w-]{1,30}[= ]|[&;,][A-Z][a-z]+$|</|\\n")  # within one run of characters
 GROUPS = re.compile(r"[a-z0-9]{4}(?: [a-z0-9]{4}){3,7}\b")  # how an app password is shown
 ENDS_VALUE = re.compile(r"`?[ \t]*(?:[,;})\n]|\#|\.?$|\.\s)")
-PLAIN_SETTINGS = frozenset("include omit same-origin required optional inherit bearer basic".split())
+OTHER_SETTING = r"[ -]*[a-z][\w.-]*(?::| =)(?: \S+)?"
+WORDS = re.compile(r"\w[\w!@$%&*.'-]{0,40}+(?: [\w!@$%&*.'-]{1,40}+){1,12}(?=\n|$| +#)")
 
 
 def by_setting(text: str, name: Name) -> Iterator[Span]:
-    found = SETTING.match(text, name.end)
+    found = re.compile(SETTING).match(text, name.end)
     if not found:
         return
-    lead = re.search(r"[\w.-]*$", text[max(0, name.start - 40) : name.start], re.ASCII)
-    identifier = (lead[0] if lead else "") + text[name.start : name.end]
+    before = text[max(0, name.start - 80) : name.start]
+    identifier = re.split(r"[^\w.-]", before, flags=re.ASCII)[-1] + text[name.start : name.end]
     is_variable = identifier.isupper() and identifier not in ("KEY", "TOKEN", "PASS", "AUTH")
-    sort = name.sort
-    if sort == "vague" and is_variable and identifier.endswith(("_KEY", "TOKEN", "_CREDENTIALS")):
-        sort = "secret"
-    if found["space"] and not (identifier.startswith("-") or is_variable or identifier.endswith(("pass", "auth"))):
+    is_option = identifier.startswith("-") or identifier.endswith(("pass", "auth"))
+    sort = "secret" if name.sort == "vague" and is_variable and identifier.endswith(("_KEY", "TOKEN")) else name.sort
+    if found["space"] and not (is_option or is_variable):
         return
     if found["bare"] is None:
-        part = "quoted" if found["quote"] else "typeset"
-        if _is_secret_string(
-            found[part], sort, is_argument=bool(found["call"]) and (not is_variable or found[part].isupper())
-        ):
-            yield found.span(part)
+        is_argument = bool(found["call"]) and not is_variable and not re.search(r"\bset", identifier)
+        yield from _string(text, found.span("quoted" if found["quote"] else "typeset"), sort, is_argument)
         return
     start = found.start("bare")
-    value = NEXT_SETTING.split(found["bare"])[0].rstrip(".,;:)]}*")
-    if sort == "password" and (groups := GROUPS.match(text, start)) and not all(map(is_word, groups[0].split())):
-        yield groups.span()
-    elif _is_secret_word(value, sort, name, found, is_variable):
-        yield start, start + len(value)
+    if sort == "password" and (words := _several_words(found, before)):
+        yield words.span()
+        return
+    value = NEXT_SETTING.split(found["bare"])[0]
+    end = start + len(value.rstrip(".,;:" if "(" in value else ".,;:)]}*"))
+    if found["tag"]:
+        end = text.index("</", found.end("tag"))
+    is_tight = found["sign"] == "=" and start == found.end("sign") and text[found.start("sign") - 1] != " "
+    is_argument = text.startswith((",", ")"), end) or before.rstrip().endswith(("(", ","))
+    is_given = is_tight and (is_variable or is_option or not is_argument)
+    is_passed = found["space"] and is_option and not (value.islower() and is_word(value))
+    if is_given or is_passed or found["tag"] or found["field"]:
+        yield from judged(text, (start, end), sort, Position.LITERAL)
+    else:
+        position = Position.STATED if ENDS_VALUE.match(text, end) else Position.NEXT
+        yield from judged(text, (start, end), sort, position, name.language)
 
 
-def _is_secret_string(value: str, sort: Sort, is_argument: bool) -> bool:
-    if is_placeholder(value) or value.lower() in PLAIN_SETTINGS or value != value.strip():
-        return False
-    if looks_generated(value):
-        return sort != "vague" or " " not in value
-    is_label = next(names_in(value, lowered(value)), None) and all(map(str.isalpha, re.split(r"[ _.]", value)))
-    if sort == "vague" or is_argument or is_label:
-        return sort != "vague" and " " not in value and looks_like_password(value)
-    if sort == "password":
-        return "://" not in value and not value.startswith(("/", "./", "~/"))
-    return not is_harmless(value) and len(value) > 5 and not _is_plain_name(value)
+def _several_words(found: re.Match[str], before: str) -> re.Match[str] | None:
+    """With no quotes they are a value only in the groups of an app password, or on a line between other settings."""
+    text, start = found.string, found.start("bare")
+    if (groups := GROUPS.match(text, start)) and not all(map(is_word, groups[0].split())):
+        return groups
+    words = WORDS.match(text, start)
+    if not words or found["sign"] not in (":", "=") or has_name(words[0]) or found["bare"] in ("await", "new"):
+        return None
+    follows = re.search(rf"(?m)^{OTHER_SETTING}\n[ -]*[a-z_.-]*\Z", before)
+    return words if follows or re.compile(rf"(?m)\n{OTHER_SETTING}$").match(text, words.end()) else None
 
 
-def _is_plain_name(value: str) -> bool:
-    """A secret is often known by such a name, and seldom is one, unless it says so itself."""
-    return is_identifier(value) and all(map(is_word, PARTS.findall(value))) and not ANY_NAME.search(value.lower())
-
-
-def _is_secret_word(value: str, sort: Sort, name: Name, found: re.Match[str], is_variable: bool) -> bool:
-    """With no quotes it may be code, or the start of a sentence."""
-    if is_placeholder(value) or is_code(found["bare"].rstrip(".,;")) or is_code(value) or value.lower() in GRAMMAR:
-        return False
-    is_tight = found["sign"] == "=" and found.start("bare") == name.end + 1
-    if sort == "vague":
-        is_query = bool(is_tight or found["space"]) and len(value) > 7 and looks_like_password(value)
-        return is_query or (bool(found["sign"]) and found.string[name.start].islower() and looks_generated(value))
-    if looks_like_password(value) or looks_generated(value):
-        return True
-    if value.isdigit():
-        return len(value) >= (4 if sort == "password" else 8)
-    if re.match(r"[/~.-]|\w+://|\d{1,3}\W", value) or value.lower() in PLAIN_SETTINGS or len(value) < 3:
-        return False
-    if is_variable and is_tight:
-        return sort == "password" or not _is_plain_name(value)
-    if not value.isascii() or (ANY_NAME.search(value.lower()) and not is_variable) or re.fullmatch(r"[A-Z_]+", value):
-        return False  # a variable that holds it
-    if sort == "secret":
-        return len(value) >= 10 and value.isalpha() and value.islower() and not is_word(value) and not found["space"]
-    return bool(is_tight or found["tag"] or found["field"]) or _is_loose_password(value, name, found, is_variable)
-
-
-def _is_loose_password(value: str, name: Name, found: re.Match[str], is_variable: bool) -> bool:
-    """A word that follows its name after a space or a colon, as the next word of a sentence also would."""
-    if found["space"] and is_variable:
-        return bool(re.search(r"\bENV \w*$", found.string[max(0, name.start - 40) : name.start]))  # in a Dockerfile
-    if found["space"]:
-        return not (is_word(value) and (describes(value) or value in ("flag", "option", "argument")))
-    is_whole = ENDS_VALUE.match(found.string, found.start("bare") + len(value))
-    if not is_word(value, name.language):
-        return bool(is_whole) or value.isalpha()
-    return bool(is_whole) and name.language == "en" and (is_variable or not describes(value))
+def _string(text: str, span: Span, sort: Sort, is_argument: bool) -> Iterator[Span]:
+    value = text[span[0] : span[1]]
+    is_label = has_name(value) and re.fullmatch(r"[A-Za-z]+(?:[ _.][A-Za-z]+)*", value)
+    if is_label or value != value.strip() or is_placeholder(value):
+        return
+    yield from judged(text, span, sort, Position.NEXT if is_argument else Position.LITERAL)
+    if sort == "password" and not is_argument and "/" not in value:
+        yield Guess(*span)  # though it looks like a date or a call

@@ -2,15 +2,24 @@
 
 import re
 from collections.abc import Callable, Iterable
+from typing import NamedTuple
 
 MASK = "[redacted]"
-UNSPACED = "\u0e00-\u0e7f\u3000-\u9fff\uac00-\ud7af\uff00-\uffef"  # scripts that leave no space around a value
+# One character of a value: no space or quotation mark, and none of a script that leaves no space around a value.
+IN_VALUE = "[!#-&(-_a-~¡-ª¬-º¼-\u0dff\u1e00-\u1eff€]"
 Span = tuple[int, int]
 Finder = Callable[[str], list[Span]]
 
 LEAST_OTHER_WORDS = 6  # with fewer, a sentence is little more than the setting that held the secret
 MASK_AS_WORD = re.compile(rf"(?<![=:/@\w-])[`\"']?{re.escape(MASK)}")
 OPTION_OR_HEADER = re.compile(r"(?:(?<!\S)--?\w[\w-]*|Authorization: \w+|\w-\w+:|[=:][`\"']) ?[`\"']?$")
+
+
+class Guess(NamedTuple):
+    """A span that is masked because it may be a secret. The evidence is too weak to bar its text everywhere."""
+
+    start: int
+    end: int
 
 
 def lowered(text: str) -> str:

@@ -1,142 +1,126 @@
-"""What a value looks like: generated, chosen as a password, or a known kind of harmless thing."""
+"""The one decision: the more plainly a text gives a value to a credential, the less it must look like a secret."""
 
 import re
+from collections.abc import Iterator
+from enum import IntEnum, auto
 from functools import lru_cache
+from itertools import pairwise
 
-from kb_distill.filters.secrets.spans import MASK
-from kb_distill.filters.secrets.words import JARGON, PARTS, is_word
+from kb_distill.filters.secrets.kinds import is_harmless, is_random, looks_generated
+from kb_distill.filters.secrets.names import Sort, has_name
+from kb_distill.filters.secrets.spans import Guess, Span
+from kb_distill.filters.secrets.words import GRAMMAR, JARGON, NUMBERED, PARTS, VARIABLES, describes, is_word
 
-LEAST_PASSWORD = 6  # characters, of one that is known only by its looks
-
-# The long patterns are compiled on first use, since most prompts need none and a hook should not wait.
-PLACEHOLDER = r"""(?xs)
-    \$[{(].*|\$[A-Z_][A-Z_0-9]*|\$[a-z_]+|\$\d|\$env:.*|%\w+%|%s|%\(.*|[#]?\{.*|<.*|\[.*\]|\W*|.*(?:\.\.\.|…).{0,6}
-    |(?i:.*(?:xxxx|\*\*\*).*|xxx|(?:\w{1,8}[_-])?your[\w -]*|[\w-]*[_-]here|redacted|placeholder|changeme)"""
-CODE = r"""(?x)
-    (?i:true|false|none|null|nil|undefined|yes|no|on|off|str|string|int|bool|boolean|bytes|any|text|number|await|new)
-    |(?!.*[)\]]\w)[&*!]?[A-Za-z_][\w.:?]*[(\[<](?:[\w"'`$&({\[)\]].*)?  # a call, an index or a generic type
-    |[&*!]?[A-Za-z_]+\d?(?:(?:[?!]?\.|::|->)[A-Za-z_][A-Za-z_]*\d{0,3})+!?  # an attribute"""
-HARMLESS = r"""(?x)
-    \w[\w+.-]*://.*|(?:op|arn|urn):.*                               # a URL, whose own secrets are found by place
-    |(?:~|\.{1,2}|[A-Z]:)?[/\\][\w.@-]+(?:[/\\][\w.@*{}:-]*)*           # a path
-    |[\w./@*-]*\.[a-z]{1,5}(?:[:#]L?\d[\d:L-]*)?                       # a file or a host, and a line or a port
-    |[\w.+-]+@[\w-]+(?:\.[\w-]+)+|@[a-z][\w/-]*                        # an address, a handle
-    |[\w/-]+@[\^~v]?\d+(?:\.[\dx]+)+                                    # a package
-    |[~^<>=v]{0,2}\d+(?:\.[\dx]+)+(?:[-+:][\w.]+)?                      # a version, or an IP address
-    |[~<>≥≤$€£+-]?\d[\d,._]*(?:[-–/x]\d[\d,.]*)?[+%]?(?:-?(?i:[kmgt]i?b?|[mnµ]?s|[hdxy]|px|rem|min|
-        sec|bit|byte|char|character|digit|word|day|hour|minute|second|round|st|nd|rd|th)s?)?\+?  # an amount
-    |\d{4}-\d\d-\d\d[\w:.+-]*|\d\d?:\d\d[\w:]*                        # a date, a time
-    |(?:[\w-]+/[\w-]+|[A-Z]{2}|issue)?\#\d{1,6}                         # an issue
-    |[A-Z]{2,10}-\d{1,5}(?:-\d+)?|(?:RFC|ISO|CVE|TS|PEP|HTTP)\d+        # a ticket, a standard, an error
-    |--?[a-z][a-z-]*|[a-z_.-]+:\d{2,5}|0[xo][0-9a-fA-F]{1,8}            # an option, a host and port, a constant"""
-UUID = re.compile(r"(?i)[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}")
-HEX = re.compile(r"(?i)(?:0x)?(?=\d*[a-f])(?=[a-f]*\d)[0-9a-f]+")
-NUMBERED = frozenset(
-    """amd android arm chacha centos debian gpt ios java llama log node os phone php pixel python route salsa win
-    windows""".split()
-)
-SIZES = frozenset("8 16 32 64 128 192 224 256 384 512 521 1305 2048 4096 25519".split())  # of keys and of types
+LEAST_PASSWORD = 6  # characters, of one that is known only by its looks or its hash
 
 
-def is_placeholder(value: str) -> bool:
-    return MASK.strip("[]") in value or bool(re.fullmatch(PLACEHOLDER, value))
+class Look(IntEnum):
+    HARMLESS = auto()  # a placeholder, a path, a version, a call
+    PLAIN = auto()  # what is said of a password, or holds one: expired, bcrypt, settings.db_password
+    WORD = auto()  # walnut, my_dog, AUTH-1234
+    UNUSUAL = auto()  # Walnut, zebrafoxhat, Sun.flower, bastion-02, 730194
+    MIXED = auto()  # letters with digits or signs, in no way that we know: hunter2, zebra_42
+    TYPICAL = auto()  # as people make passwords and not names: Winter2026, Tr0mbone, fig#tree7
+    GENERATED = auto()
 
 
-def is_code(value: str) -> bool:
-    return bool(re.fullmatch(CODE, value))
+class Position(IntEnum):
+    NEAR = 0  # in the same sentence
+    NEXT = auto()  # where the value would stand, but the sentence goes on
+    STATED = auto()  # all that the sentence, the setting or the cell says
+    LITERAL = auto()  # as a string, which cannot be prose or code
 
 
-@lru_cache(maxsize=4096)
-def is_random(value: str) -> bool:
-    """Less than half of its letters and digits belong to words."""
-    if HEX.fullmatch(value) or UUID.fullmatch(value):
-        return True
-    parts = PARTS.findall(value)
-    letters = [part for part in parts if not part.isdigit()]
-    is_joined_words = all(
-        re.fullmatch(r"[a-z]{0,9}\d{0,3}|[A-Z]{0,9}|\d*", piece) for piece in re.split(r"[\W_]", value)
-    )
-    return not is_joined_words and 2 * sum(map(len, filter(_is_wordlike, letters))) < sum(map(len, letters))
+# The least that a value must look like, in each of the four positions.
+LEAST: dict[Sort, list[Look]] = {
+    "password": [Look.MIXED, Look.UNUSUAL, Look.WORD, Look.PLAIN],
+    "secret": [Look.MIXED, Look.MIXED, Look.UNUSUAL, Look.WORD],
+    "vague": [Look.TYPICAL, Look.MIXED, Look.MIXED, Look.MIXED],
+    "login": [Look.TYPICAL, Look.TYPICAL, Look.MIXED, Look.TYPICAL],
+}
+TYPICAL = r"""(?x)(?=[\w!@#$%^&*+~.?-]+$)(?:
+    [A-Z][a-z]{2,}(?:[_.-]?[A-Z][a-z]+)*[_.\d-]\d+[a-zA-Z]?$  # capitalised words and a number
+    |.*(?:[A-Z][a-z]*\d+[a-z]|[a-z]\d+[a-z]+[._-]?[A-Z])       # a digit amid letters of both cases
+    |(?=.*\d).+[!@#$%&]|[A-Za-z]+[!@#$][A-Za-z]+$)             # a sign
+"""
 
 
-def _is_wordlike(letters: str) -> bool:
-    """A word, or a name that could be one: few random runs of letters can be spoken."""
-    lower = letters.lower()
-    if len(lower) > 4 and 4 * len(re.findall("[aeiou]", lower)) >= len(lower) and not re.search("[^aeiouy]{5}", lower):
-        return True
-    return lower in JARGON or (len(lower) > 3 and is_word(lower))
-
-
-def is_identifier(value: str) -> bool:
-    """Words joined as programmers join them, with no number but a version or a size: `OAuth2Client`, `user_id_v2`."""
-    if not re.fullmatch(r"[\w./:*=+-]+", value, re.ASCII):
-        return False
-    if re.fullmatch(r"[A-Z][a-z]+[_.-]\d+", value):
-        return False
-    pieces = re.split(r"[\W_]+", value)
-    if re.fullmatch(r"\d+(?:_[a-z]+)+|[A-Z]+(?:_[A-Z]+)+_\d+", value):  # a migration, a constant
-        return True
-    for piece in pieces:
-        parts = PARTS.findall(piece)
-        for before, part in zip(["", *parts], parts, strict=False):
-            if part.isdigit() and not _is_version(before, part, in_compound=piece != value or len(parts) > 3):
-                return False
-    is_abbreviation = len(value) < 12 and len(re.findall(r"\d+", value)) < 2
-    return is_abbreviation or not is_random(value)
-
-
-def _is_version(word: str, number: str, in_compound: bool) -> bool:
-    if len(word) == 1 or not word:  # v2, S3, x509, or a number on its own
-        return number in SIZES or len(number) <= (3 if word else 2)
-    if word.lower() in NUMBERED:
-        return len(number) <= 2
-    if word.lower() in JARGON:
-        return number in SIZES or len(number) == 1
-    return (in_compound or word.isupper()) and (number in SIZES or len(number) == 1)
-
-
-def is_harmless(value: str) -> bool:
-    return is_placeholder(value) or is_code(value) or bool(re.fullmatch(HARMLESS, value))
+def judged(text: str, span: Span, sort: Sort, position: Position, language: str = "en") -> Iterator[Span]:
+    """The span, if it is to be masked. Only a telling look, or a plain statement, is more than a guess."""
+    value = text[span[0] : span[1]]
+    least = LEAST[sort][position]
+    is_mere_word = len(value) < 12 and value.isalpha() and value[1:].islower()  # spares a hook the dictionary
+    if (is_mere_word and least >= Look.MIXED) or (look := look_of(value, language)) < least:
+        return
+    if position is Position.NEAR:
+        is_sure = look > least and look >= Look.TYPICAL
+    else:
+        is_sure = look >= Look.TYPICAL or (look > least and sort in ("password", "secret"))
+    yield span if is_sure else Guess(*span)
 
 
 @lru_cache(maxsize=4096)
+def look_of(value: str, language: str = "en") -> Look:
+    if re.fullmatch(r"\d{4,}|\d{3,}(?:-\d{3,}){2,}", value):
+        return Look.UNUSUAL
+    if looks_generated(value):
+        return Look.GENERATED
+    if len(value) < 3 or not re.search(r"[^\W\d_]", value) or is_harmless(value):
+        return Look.HARMLESS
+    if value.removesuffix("!").isalpha() and len(PARTS.findall(value)) < 2:
+        return _look_of_word(value.removesuffix("!"), language)
+    pieces = re.findall(r"[^\W_]+", value)
+    has_digits = len(re.findall(r"[A-Za-z]\d", value)) > 2 or any(map(_has_odd_number, pieces))
+    has_sign = bool(re.search(r"[!@#$%^&*]", value.lstrip("\\&*!$#@").removesuffix("!")))
+    is_numbered = any(map(str.isdigit, pieces))
+    if re.fullmatch(r"[A-Z]{2,10}-\d{1,5}|[A-Z]+(?:_[A-Z]+)+_\d+|\d+(?:_[a-z]+)+", value):
+        return Look.WORD  # a ticket, a constant, a migration
+    if not (has_digits or has_sign or is_numbered):
+        return _look_of_name(value, pieces)
+    if len(value) < LEAST_PASSWORD:
+        return Look.UNUSUAL
+    if re.match(TYPICAL, value):
+        return Look.TYPICAL
+    if has_digits or has_sign or re.search(r"[a-z][_.]\d\d|\d{4}|[A-Z][a-z]+[_.-]\d|\d!", value):
+        return Look.MIXED
+    return Look.PLAIN if any(re.fullmatch(NUMBERED, a + b) for a, b in pairwise(pieces)) else Look.UNUSUAL
+
+
+def _has_odd_number(piece: str) -> bool:
+    """Other than that of a known name or a version, as in `sha256`, `OAuth2Client` and `clientV2`."""
+    numbered = re.findall(r"(?:[A-Z]?[a-z]++|[A-Z]*+)\d+[a-z]*", piece)
+    is_known = re.compile(NUMBERED).fullmatch
+    return not (piece.isdigit() or is_known(piece) or all(map(is_known, numbered)))
+
+
+def _look_of_word(word: str, language: str) -> Look:
+    if word.lower() in JARGON or not re.search("[A-Za-z]", word) or has_name(word) or describes(word):
+        return Look.PLAIN
+    if not word.islower():
+        return Look.UNUSUAL if len(word) > 4 else Look.PLAIN  # a short one in capitals is an abbreviation
+    if not is_word(word, language):
+        return Look.UNUSUAL
+    return Look.WORD if language == "en" and word.isascii() else Look.PLAIN  # only English nouns are told apart
+
+
+def _look_of_name(value: str, pieces: list[str]) -> Look:
+    """Of words that are joined, as in an identifier."""
+    words = [word.lower() for word in PARTS.findall(value)]
+    if len(value) >= LEAST_PASSWORD and value.isalpha() and len(words) > len(value) / 3 and is_random(value):
+        return Look.MIXED
+    if re.fullmatch(r"[a-z]+(?:-[a-z]+){2,}", value) and (len(words) > 3 or GRAMMAR.isdisjoint(words)):
+        return Look.UNUSUAL  # a passphrase, unlike out-of-date
+    if re.fullmatch(r"[A-Za-z]+(?:-[a-z]+)+", value) and (describes(words[-1]) or not GRAMMAR.isdisjoint(words)):
+        return Look.WORD if has_name(value) else Look.PLAIN  # top-secret, URL-encoded
+    if not value.isascii() or value.lower() in JARGON or re.search(r"[\d'/]|^[A-Z]+(?:_[A-Z]+)+$", value):
+        return Look.PLAIN
+    if has_name(value) or words[-1] in VARIABLES or pieces[0] in VARIABLES:
+        return Look.PLAIN
+    return Look.WORD if re.match(r"[&*!$]?[a-z]", value) else Look.UNUSUAL
+
+
 def looks_like_password(value: str) -> bool:
-    """It mixes letters with digits or signs, or is random, and is nothing that we know to be harmless."""
-    if len(value) < LEAST_PASSWORD or re.fullmatch(r"[^\W\d_][^\WA-Z\d_]*(?:['’-][^\W\d_]+)*!?", value):
-        return False
-    if not any(map(str.isalpha, value)) or is_harmless(value) or is_identifier(value):
-        return False
-    return bool(re.search(r"[\d!@#$%^&*]", value)) or is_random(value)
-
-
-def is_plainly_password(value: str) -> bool:
-    """Made as people make them, of a word and a number or a sign, and not as names are made."""
-    return bool(
-        re.fullmatch(r"[A-Z][a-z]{3,}[_#@!-]?\d{2,}[!#$%*]*|\w*\d\w*[!#$%*]\w*", value)
-    ) and looks_like_password(value)
-
-
-def looks_generated(value: str) -> bool:
-    """Long and random enough for a key, where a short commit hash is not."""
-    least = 16 if HEX.fullmatch(value) else 12
-    if len(value) < least or not value.isascii() or is_placeholder(value):
-        return False
-    if is_base64(value) or UUID.fullmatch(value):
-        return True
-    if is_harmless(value):
-        return False
-    return any(map(is_random, re.findall(r"[A-Za-z0-9]{10,}", value))) or is_random_mixed_case(value)
-
-
-def is_base64(value: str) -> bool:
-    """Told from a path, since it has slashes too, by being random throughout."""
-    return bool(re.fullmatch(r"[A-Za-z0-9+/]{32,}=*", value)) and is_random_mixed_case(value)
-
-
-def is_random_mixed_case(value: str) -> bool:
-    """Hashes and most ids keep to one case. In random text the case changes every few letters."""
-    changes = len(re.findall(r"[a-z]\d*[A-Z]|[A-Za-z]\d+(?=[A-Za-z])", value))
-    return not value.islower() and not value.isupper() and changes >= len(value) / 8 and is_random(value)
+    return look_of(value) >= Look.MIXED
 
 
 def is_ordinary(value: str) -> bool:

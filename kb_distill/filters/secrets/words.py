@@ -19,17 +19,32 @@ JARGON = frozenset(
     elasticsearch firebase gcp gitea github gitlab grafana influxdb jenkins kafka keepass keycloak kibana kubernetes
     lastpass ldap linux localstack mariadb minio minioadmin mongo mongodb mssql mysql neo4j nextcloud nginx npm okta
     openai pgadmin postgis postgres postgresql rabbitmq redis sqlite supabase terraform ubuntu vercel wordpress
-    argon bcrypt scrypt pbkdf hmac hkdf sha md aes rsa ecdsa ecdh ecies gcm cbc ctr chacha xchacha poly secp ed hs rs
-    es ps pkcs pem der base blake crc fido webauthn ipv uint""".split()
+    bcrypt scrypt hmac hkdf ecdsa ecdh ecies gcm cbc ctr pem der webauthn bearer basic omit inherit reset
+    unicode""".split()
 )
+# A name that ends in a number or holds one. Any other word with a number is how passwords are made.
+NUMBERED = r"""(?ix)
+    (?:aes|argon|base|blake|x?chacha|crc|ec|ed|[ehpr]s|fido|md|o?auth|pbkdf|pkcs|poly|rsa|secp|sha|ssl|tls|utf
+        |amd|arm|float|u?int|uuid|html|http|imds|ip|net|web|android|centos|debian|i?os|iphone|ubuntu|win|windows
+        |java|jdk|node|php|py|python|mysql|postgres|sqlite|route|gpt|llama|chrome|firefox|safari
+        |angular|boto|django|jinja|next|psycopg|rails|react|tailwind|urllib|vue)
+        v?(?:\d\d?|128|192|256|384|512|1305|2048|4096|25519)(?:id?|[kr]1|url|[abds])?
+    |(?:log|neo|slf)4j\d?|k[389]s|i18n|l10n|a11y|e2e|[bp]2[bcp]|2fa|3des|1password|[a-z]\d{1,3}|x25519|4o"""
 
 # Words that join a sentence up. A passphrase has none of them.
 GRAMMAR = frozenset(
-    """a an the and or but not no if so as at by for from in into of on to via with without is are was were be been
+    """a an the and or but not no if so as at by non for from in into of on to via with without is are was were be been
     has have had it its this that than then when must should can may will never always only still now also
     after before until during per over between across unless because while except""".split()
 )
 DESCRIBING_ENDINGS = tuple("ed ing ble ive ic al less ory where idden otten ritten ozen osen olen own".split())
+# How the name of a variable ends, or that of the object before its dot begins.
+VARIABLES = frozenset(
+    """value input text str string data field hash var param params arg args type name env config settings self this
+    req request user form body options opts props state""".split()
+)
+# German writes every noun with a capital. These few say something of a password with no article before them.
+DESCRIBING_NOUNS = ("pflicht", "standard", "teil", "klartext", "voraussetzung", "vorschrift", "sache")
 PARTS = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+")  # of camelCase, snake_case and the like
 
 
@@ -44,11 +59,12 @@ def is_word(text: str, language: str = "en") -> bool:
 
 
 def describes(text: str) -> bool:
-    """Whether an English word can say something about a password, as "insecure" and "expired" do and a noun cannot."""
-    word, counts = text.lower(), word_counts("en")
-    if word in JARGON or word in GRAMMAR or counts.get(word, 0) >= EVERYDAY:
+    """Whether a word can say something about a password, as "insecure" and "expired" do and a noun cannot."""
+    word = text.lower()
+    if word in GRAMMAR or word.endswith(DESCRIBING_ENDINGS) or word.startswith(DESCRIBING_NOUNS):
         return True
+    counts = word_counts("en")
     stem = re.sub("y$", "i", word)
     is_adjective = f"{stem}ly" in counts or f"{stem}ness" in counts
     is_adverb = word.endswith("ly") and word.removesuffix("ly") in counts
-    return is_adjective or is_adverb or word.endswith(DESCRIBING_ENDINGS)
+    return is_adjective or is_adverb or counts.get(word, 0) >= EVERYDAY
