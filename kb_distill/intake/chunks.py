@@ -30,7 +30,7 @@ from kb_distill.text.keys import digest
 from kb_distill.workspace import Workspace
 
 NAMED_BAD_LINES = 5  # a file
-LEAD = 3  # chunks for each worker that are under way; logs differ in size, and are stored in order
+LEAD = 4  # more chunks under way than there are workers, since logs differ in size and are stored in order
 PER_COMMIT = 1_000  # observations; a commit for each short log would take longer than storing it
 
 
@@ -72,12 +72,13 @@ def load_chunk(
 
 
 def unread_bytes(db: Ledger, changed: list[tuple[Log, str]]) -> int:
-    total = 0
+    """Without the largest log, which is read a chunk after another however many workers there are."""
+    sizes = []
     for log, _ in changed:
         cursor = load.stored_position(db, log).cursor
         with suppress(OSError):  # reading it will report that
-            total += max(0, Path(log.path).stat().st_size - (0 if cursor.from_top else cursor.offset))
-    return total
+            sizes.append(max(0, Path(log.path).stat().st_size - (0 if cursor.from_top else cursor.offset)))
+    return sum(sizes) - max(sizes, default=0)
 
 
 class Intake:
@@ -91,9 +92,9 @@ class Intake:
         self.projects = Projects(workspace.db, workspace.settings.projects)
 
     def take_in(self, changed: list[tuple[Log, str]], workers: int) -> None:
-        started = ahead(((log, now, *self._start(log)) for log, now in changed), LEAD * workers)
+        started = ahead(((log, now, *self._start(log)) for log, now in changed), workers + LEAD)
         ready: list[Step] = []
-        for step in ahead(chain.from_iterable(self._steps(*log) for log in started), LEAD * workers):
+        for step in ahead(chain.from_iterable(self._steps(*log) for log in started), workers + LEAD):
             wait(step.judgements)
             ready.append(step)
             if sum(len(each.judged) + 1 for each in ready) >= PER_COMMIT:

@@ -43,7 +43,8 @@ FOREIGN_SHARE = 0.25  # of the words have letters beyond ASCII; English with a q
 def language(text: str) -> str:
     """An ISO 639 code. A text with no sign of any language, such as "use pnpm", counts as English."""
     sample = text[:SAMPLE].lower()
-    words = WORD.findall(UNSPACED_PAIR.sub(r" \g<0> ", CODE_SPAN.sub("", sample)))
+    prose = CODE_SPAN.sub("", sample)
+    words = WORD.findall(prose if prose.isascii() else UNSPACED_PAIR.sub(r" \g<0> ", prose))
     known = ANY_FUNCTION_WORD.intersection(words)
     likeliest = max(FUNCTION_WORDS, key=lambda code: len(known & FUNCTION_WORDS[code]))
     if sample.isascii() or sum(not word.isascii() for word in words) <= FOREIGN_SHARE * len(words):
