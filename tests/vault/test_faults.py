@@ -18,6 +18,7 @@ from kb_distill.vault import files
 # Root ignores permissions unless it gives up the right to.
 AS_A_USER = ["setpriv", "--bounding-set=-dac_override,-dac_read_search"] if os.geteuid() == 0 else []
 RELEASED = Path(__file__).parents[1] / "fixtures" / "format-1"
+FORMAT_2 = RELEASED.with_name("format-2")
 
 
 def finished(process):
@@ -129,17 +130,25 @@ def test_a_migration_is_backed_up_and_atomic_and_a_newer_ledger_is_refused(shop,
     assert "upgrade kb-distill" in shop("run", shop.log, code=1).err
 
 
-def test_a_folder_in_the_first_format_opens_whole(kb):
-    shutil.copytree(RELEASED / "notes", kb.out)
-    shutil.copytree(RELEASED / "private", kb.out / ".kb-distill")
-    shutil.copy(RELEASED / "log.jsonl", kb.log)
+@pytest.mark.parametrize("frozen", [RELEASED, FORMAT_2], ids=lambda path: path.name)
+def test_a_folder_of_each_format_opens_whole(kb, frozen):
+    shutil.copytree(frozen / "notes", kb.out)
+    shutil.copytree(frozen / "private", kb.out / ".kb-distill")
+    shutil.copy(frozen / "log.jsonl", kb.log)
     kb.settings("review_days = 100000")
     notes = {name: text for name, text in kb.files().items() if "/" in name}
     assert kb.run()["read"] == 0
     for what in ("claims", "observations"):
-        stored = [json.loads(line) for line in (RELEASED / f"{what}.jsonl").read_text().splitlines()]
+        stored = [json.loads(line) for line in (frozen / f"{what}.jsonl").read_text().splitlines()]
         assert [{key: row[key] for key in old} for row, old in zip(kb.rows(what), stored, strict=True)] == stored
     assert notes.items() <= kb.files().items()
+
+
+def test_a_folder_in_the_second_format_needs_neither_its_ledger_nor_its_logs(kb):
+    shutil.copytree(FORMAT_2 / "notes", kb.out)
+    stored = [json.loads(line) for line in (FORMAT_2 / "claims.jsonl").read_text().splitlines()]
+    shared = [old for old in stored if old["status"] != "review"]
+    assert [{key: row[key] for key in old} for row, old in zip(kb.rows("claims"), shared, strict=True)] == shared
 
 
 def test_notes_in_the_first_format_are_enough_without_their_ledger(kb):

@@ -62,10 +62,11 @@ class Person:
         kb("context")
 
     def pull(self, kb):
-        """One conflict is left: a file that one machine removed and the other changed. Git keeps it."""
+        """Git still asks about a file that one machine removed or renamed and the other changed."""
         (other,) = [machine for machine in self.machines if machine is not kb]
         if not kb.pull(other, check=False):
             assert not re.search("(?m)^(UU|AA) .*(INDEX|jsonl)", kb.git("status", "--porcelain").stdout)
+            self.run(kb)  # rather than commit conflict markers
             kb.commit()
             return "conflict"
         return None
@@ -100,6 +101,7 @@ class Person:
         return found
 
     def rename(self, kb):
+        self.run(kb)  # which removes a copy that git has left; one that is renamed would be the person's own
         note = self.random.choice(self.notes(kb))
         self.buffers = [buffer for buffer in self.buffers if buffer[1].name != note.name]
         note.rename(note.with_name(f"renamed {self.day}.md"))
