@@ -53,6 +53,30 @@ def note_of(words, material):
     return int(re.findall(r"(?m)^Note (\d+)", before)[-1])
 
 
+def numbers(material, *texts):
+    return [listed(words, material) for words in texts]
+
+
+def note(material, title, *texts, summary="", new=False):
+    cited = numbers(material, *texts)
+    sentences = [{"text": summary, "claims": cited}] if summary else []
+    return {"note": 0 if new else note_of(texts[0], material), "title": title, "claims": cited, "summary": sentences}
+
+
+def verdict(material, words, what="trivial", by=None):
+    return {"claim": listed(words, material), "verdict": what, "by": by and listed(by, material), "reason": "a one-off"}
+
+
+def rewrite(material, text, *texts):
+    return {"claims": numbers(material, *texts), "text": text}
+
+
+def learn(kb, model, text, day=1, by=you, project="shop", **fields):
+    """Somebody says it in a conversation of its own, and at the next run the LLM writes it down in the same words."""
+    talk(kb, f"{project}-{day}", day, by(text), project=project)
+    model.writes(text, text, **fields)
+
+
 class Model:
     """Gives each scripted claim whenever the material holds its first quote."""
 

@@ -1,11 +1,13 @@
 import json
 import re
 import shutil
+import sqlite3
+from contextlib import closing
 from pathlib import Path
 
 import pytest
 from conftest import CENTS, FRIDAY, LIMIT, edit, many_facts, said
-from llm_server import failure, material_of
+from llm_server import completion, failure, material_of
 from scripted import agent, talk, you
 from traces import traces
 
@@ -355,3 +357,48 @@ def test_the_persons_earlier_words_do_not_let_the_agent_take_a_claim_back(kb, mo
     model.judges("Thumbnails are kept", "retracted", CHOICE[1], "so drop that")
     assert model.run()["llm_refused"] == 1
     assert kb.texts() == [THUMBNAILS]
+
+
+def test_short_conversations_share_a_call_and_long_ones_do_not(backlog, model):
+    model.run()
+    assert [material.count("\nConversation of ") for material in model.excerpts] == [2] * 6
+
+
+def test_a_local_project_does_not_hold_up_older_conversations(kb, model):
+    kb.settings('local_projects = ["client-*"]')
+    talk(kb, "a", 1, PROPOSAL, CHOICE)
+    talk(kb, "b", 2, you("Always bill Acme in euros."), project="client-acme")
+    model.run()
+    assert CHOICE[1] in model.excerpts[0]
+
+
+def test_two_entries_that_were_read_before_go_along_with_the_new_ones(kb, model):
+    talk(kb, "a", 1, *(you(f"look at field {n}") for n in range(5)))
+    model.run()
+    talk(kb, "a", 2, you("look at field 5"))
+    model.run()
+    assert re.findall(r"look at field (\d)", model.excerpts[-1]) == ["3", "4", "5"]
+
+
+@pytest.mark.parametrize("content", ["I cannot help with that.", '{"claims": "none", "notes": "none"}'])
+def test_a_reply_that_is_no_answer_is_not_kept_for_the_next_run(kb, model, content):
+    kb.add(said(CENTS))
+    model.server.respond = lambda _: completion(content)
+    model.run(code=1)
+    model.server.respond = model.server.sensible
+    assert model.run()["awaiting_llm"] == 0
+
+
+def test_what_is_withdrawn_while_the_llm_thinks_is_not_written_back(kb, model):
+    talk(kb, "a", 1, you("good morning"), you("the kiln controller is called Hephaestus"))
+    model.writes("The kiln controller is called Hephaestus.", "the kiln controller")
+
+    def meanwhile(material):
+        """As when another machine's `forget` arrives."""
+        with closing(sqlite3.connect(kb.out / ".kb-distill/ledger.db")) as db, db:
+            db.execute("DELETE FROM entries WHERE text LIKE '%Hephaestus%'")
+        return model.answer(material)
+
+    model.server.answer = meanwhile
+    model.run()
+    assert kb.claims() == []

@@ -1,26 +1,14 @@
+import re
+import sqlite3
+from contextlib import closing
+
 import pytest
-from conftest import BUCKET, CENTS, EXIF, FRIDAY, LIMIT, cut_line, edit, said
-from scripted import agent, listed, note_of, talk, you
+from conftest import BUCKET, CENTS, CURATED, EXIF, FRIDAY, LIMIT, cut_line, edit, many_facts, said
+from scripted import agent, learn, listed, note, rewrite, talk, verdict, you
+
+from kb_distill import synthesize
 
 SUMMARY = "Photo uploads are capped, and rotated before EXIF is stripped."
-
-
-def numbers(material, *texts):
-    return [listed(words, material) for words in texts]
-
-
-def note(material, title, *texts, summary="", new=False):
-    cited = numbers(material, *texts)
-    sentences = [{"text": summary, "claims": cited}] if summary else []
-    return {"note": 0 if new else note_of(texts[0], material), "title": title, "claims": cited, "summary": sentences}
-
-
-def verdict(material, words, what="trivial", by=None):
-    return {"claim": listed(words, material), "verdict": what, "by": by and listed(by, material), "reason": "a one-off"}
-
-
-def rewrite(material, text, *texts):
-    return {"claims": numbers(material, *texts), "text": text}
 
 
 @pytest.fixture
@@ -242,3 +230,257 @@ def test_the_title_of_an_archived_note_is_free_again(titled, model):
     model.run()
     assert titled.note("private bucket") != titled.note("EXIF")
     assert "# Customer photos\n" in titled.note("private bucket").read_text()
+
+
+POST, MAIL = "Harvest reports leave by post each month.", "Harvest reports get e-mailed to growers."
+INVENTED = "Money is kept in 3 vaults."
+
+
+def events(kb, words):
+    return kb("why", kb.claim(words)["id"]).out
+
+
+@pytest.mark.parametrize(
+    ("summary", "passes"),
+    [
+        ("Photo uploads are capped\nat 10 MB.", True),
+        ("Photo uploads of the Shop are capped.", True),
+        ("Photo uploads are capped for Safari.", False),
+        (" ".join([LIMIT] * 7), False),
+    ],
+)
+def test_a_summary_is_checked_like_a_claim(shop, model, summary, passes):
+    model.editor = lambda m: {"notes": [note(m, "", "EXIF", "10 MB", summary=summary)]}
+    assert model.run()["llm_refused"] == (0 if passes else 1)
+    assert (" ".join(summary.split()) in shop.note("EXIF").read_text()) == passes
+
+
+@pytest.mark.parametrize(
+    "title",
+    ["Photo uploads.", "- Photo uploads", "Photo..uploads", "Photo uploads " * 4, "Photo uploads" + "s" * 50, "The"],
+)
+def test_a_title_is_plain_and_short(shop, model, title):
+    model.editor = lambda m: {"notes": [note(m, title, "EXIF", "10 MB")]}
+    model.run()
+    assert "not a plain, short title" in shop("why", "refused").out
+
+
+def test_a_rewrite_may_use_the_words_of_a_quote(kb, model):
+    talk(kb, "a", 1, you("harvest reports leave by post each month, with Correos"))
+    model.writes(POST, "harvest reports leave by post each month, with Correos")
+    better = "Harvest reports leave by post with Correos each month."
+    model.editor = lambda m: {"rewrites": [rewrite(m, better, POST)]}
+    model.run()
+    assert kb.texts() == [better]
+    assert f"it read: {POST}" in events(kb, better)
+
+
+def test_numbers_that_were_not_offered_change_nothing(shop, model):
+    before = shop.files()
+    model.editor = lambda m: {
+        "verdicts": [
+            {"claim": claim, "verdict": "replaced", "by": by} for claim, by in ((99, 1), (1, 99), (1, 1), (2, None))
+        ],
+        "rewrites": [{"claims": [], "text": CENTS}, {"claims": [listed("cents", m), 99], "text": "Money is cents."}],
+        "notes": [{"note": 99, "title": "Rules", "claims": [99]}, {"note": 1, "title": "Rules", "claims": []}],
+    }
+    report = model.run()
+    assert (report["llm_refused"], report["awaiting_llm"], shop.files()) == (2, 0, before)
+
+
+def test_one_refusal_in_four_is_tolerated_and_more_moves_nothing(shop, model):
+    model.editor = lambda m: {
+        "rewrites": [rewrite(m, INVENTED, "cents"), rewrite(m, LIMIT, "10 MB"), rewrite(m, EXIF, "EXIF")],
+        "notes": [note(m, "House rules", "cents", "Fridays", new=True)],
+    }
+    model.run()
+    assert shop.note("cents") == shop.note("Fridays")
+    assert "reworded" not in events(shop, "10 MB")
+
+
+def test_an_untrusted_reply_rewords_but_neither_moves_nor_joins_nor_retires(kb, model):
+    first, second = "Invoices are numbered per year.", "Invoices are numbered without gaps."
+    for day, text in enumerate((first, second, POST, MAIL, CENTS, FRIDAY), 1):
+        learn(kb, model, text, day)
+    reworded = FRIDAY.replace("because", "as")
+    model.editor = lambda m: {
+        "verdicts": [verdict(m, POST, "replaced", by=MAIL)],
+        "rewrites": [
+            rewrite(m, INVENTED, CENTS),
+            rewrite(m, INVENTED, FRIDAY),
+            rewrite(m, reworded, FRIDAY),
+            rewrite(m, "Invoices are numbered per year, without gaps.", first, second),
+        ],
+        "notes": [note(m, "House rules", CENTS, FRIDAY, new=True)],
+    }
+    model.run()
+    assert kb.texts() == sorted([first, second, POST, MAIL, CENTS, reworded])
+    assert kb.note(CENTS) != kb.note(reworded)
+    assert kb.claim(POST)["conflicts_with"] == [kb.claim(MAIL)["id"]]
+
+
+def test_a_claim_on_another_matter_replaces_nothing(kb, model):
+    two_claims(kb, model, POST, CENTS, lambda m: {"verdicts": [verdict(m, POST, "replaced", by=CENTS)]})
+    assert [claim["conflicts_with"] for claim in kb.claims()] == [[], []]
+
+
+def test_of_two_claims_of_one_moment_neither_replaces_the_other(kb, model):
+    talk(kb, "a", 1, you(f"{POST} {MAIL}"))
+    model.writes(POST, POST)
+    model.writes(MAIL, MAIL)
+    model.editor = lambda m: {"verdicts": [verdict(m, POST, "replaced", by=MAIL)]}
+    model.run()
+    assert (kb.texts(), kb.claim(POST)["conflicts_with"]) == ([MAIL, POST], [kb.claim(MAIL)["id"]])
+
+
+def test_a_claim_that_the_same_reply_retired_neither_replaces_nor_is_joined(kb, model):
+    joined = "Harvest reports leave by post or get e-mailed to growers."
+    two_claims(
+        kb,
+        model,
+        POST,
+        MAIL,
+        lambda m: {
+            "verdicts": [verdict(m, POST, "replaced", by=MAIL), verdict(m, MAIL, "replaced", by=POST)],
+            "rewrites": [rewrite(m, joined, POST, MAIL)],
+        },
+    )
+    assert (kb.texts(), kb.texts("superseded"), kb.claim(MAIL)["conflicts_with"]) == ([MAIL], [POST], [])
+
+
+def test_half_of_a_reply_and_a_third_of_a_note_may_be_dropped(kb, model):
+    kb.run(*(said(text, day) for day, text in enumerate([EXIF, LIMIT, BUCKET, FRIDAY], 1)))
+    model.editor = lambda m: {"verdicts": [verdict(m, "EXIF"), verdict(m, "Fridays")]}
+    model.run()
+    assert kb.texts("review") == [EXIF, FRIDAY]
+
+
+def test_a_verdict_that_was_not_followed_is_on_record(shop, model):
+    model.editor = lambda m: {"verdicts": [verdict(m, words) for words in ("Fridays", "cents", "EXIF")]}
+    model.run()
+    assert "a one-off; it stays" in events(shop, "Fridays")
+
+
+def test_a_curated_claim_is_never_dropped(shop, model):
+    shop.run(said(POST, 9), options=CURATED)
+    model.editor = lambda m: {"verdicts": [verdict(m, POST)]}
+    model.run()
+    assert POST in shop.texts()
+
+
+@pytest.mark.parametrize(
+    ("own", "joins"),
+    [("Invoices are numbered per year and gapless.", True), ("Invoices follow the tax office's scheme.", False)],
+)
+def test_the_users_bullet_takes_in_a_claim_only_if_it_says_that_already(kb, model, own, joins):
+    other = "Invoices get a number per year for the auditors."
+    kb.run(said(other), options=CURATED)
+    edit(kb.note(other), f"- {other}", f"- {own}\n- {other}")
+    model.editor = lambda m: {"rewrites": [rewrite(m, f"{own} {other}", other, own)]}
+    assert model.run()["llm_refused"] == 0
+    assert kb.texts() == ([own] if joins else [own, other])
+
+
+def test_two_bullets_of_the_users_are_not_joined(shop, model):
+    first, second = "Invoices are numbered per year.", "Invoices are numbered per year by the clerk."
+    edit(shop.note("cents"), "- Money is", f"- {first}\n- {second}\n- Money is")
+    model.editor = lambda m: {"rewrites": [rewrite(m, second, first, second)]}
+    model.run()
+    assert {first, second} <= set(shop.texts())
+
+
+def test_a_settled_bullet_is_reworded_when_it_takes_in_a_new_claim(kb, model):
+    first, second = "Invoices are numbered per year.", "Invoices are numbered without gaps."
+    learn(kb, model, first)
+    model.run()
+    oldest = kb.claim(first)["id"]
+    learn(kb, model, second, 2, importance="high")
+    joined = "Invoices are numbered per year, without gaps."
+    model.editor = lambda m: {
+        "rewrites": [rewrite(m, joined, second, first)],
+        "notes": [note(m, "Invoices", second, summary="Invoices have no gaps.")],
+    }
+    model.run()
+    (claim,) = kb.claims()
+    assert (claim["id"], claim["text"], claim["importance"], claim["ts"][:10]) == (oldest, joined, "high", "2026-03-02")
+    assert "# Invoices\n\nInvoices have no gaps." in kb.note(joined).read_text()
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "stays_flagged"), [(POST, MAIL, False), (POST, POST.replace("post", "van"), True)]
+)
+def test_filing_two_flagged_claims_says_that_both_hold_unless_they_contradict(kb, model, first, second, stays_flagged):
+    learn(kb, model, first, kind="preference")
+    model.run()
+    learn(kb, model, second, 2, agent, replaces=first)
+    model.editor = lambda m: {"notes": [note(m, "Harvest reports", first, second)]}
+    model.run()
+    assert "may conflict with" in model.server.materials[-1]
+    assert bool(kb.claim(first)["conflicts_with"]) == stays_flagged
+
+
+def test_filing_a_claim_that_nobody_had_vouched_for_puts_it_in_the_brief(shop, model):
+    with closing(sqlite3.connect(shop.out / ".kb-distill/ledger.db")) as db, db:
+        db.execute("UPDATE claims SET vouched = 0")  # as an upgrade leaves the agent's remarks
+    model.editor = lambda m: {"notes": [note(m, "Money", "cents")]}
+    model.run()
+    brief = shop("context", "--project", "shop").out
+    assert (CENTS in brief, FRIDAY in brief) == (True, False)
+
+
+REBASE = [
+    "can you rebase on main and push the branch?",
+    "ok, rebase onto main, then push",
+    "rebase on main and push it",
+]
+RULE = "Rebase on main, then push the branch."
+
+
+@pytest.mark.parametrize(
+    ("editor", "active", "queued"),
+    [
+        (lambda m: {"rewrites": [rewrite(m, RULE, "ebase")], "notes": [note(m, "Git", "ebase", new=True)]}, [RULE], 0),
+        (lambda m: {"notes": [note(m, "Git", "ebase", new=True)]}, [], 1),
+        (lambda m: {"verdicts": [verdict(m, "ebase")]}, [], 0),
+        (lambda m: {}, [], 1),
+    ],
+    ids=["worded and filed", "filed in its raw words", "dismissed", "passed over"],
+)
+def test_a_routine_is_put_to_the_llm_once(kb, model, editor, active, queued):
+    for day, request in enumerate(REBASE, 1):
+        talk(kb, f"s{day}", day, you(request))
+    model.editor = editor
+    model.run()
+    assert "routine, in 3 conversations" in model.server.materials[-1]
+    assert (kb.texts(), len(kb.claims("review"))) == (active, queued)
+    assert model.run()["llm_calls"] == 0
+
+
+def requests_for_notes(model):
+    return [material for material in model.server.materials if material not in model.excerpts]
+
+
+def test_a_request_holds_one_project_and_so_many_claims(kb, model, monkeypatch):
+    monkeypatch.setattr(synthesize, "CLAIMS_A_CALL", 4)
+    facts = many_facts(8)
+    kb.run(*(said(fact, day) for day, fact in enumerate(facts, 1)), said(CENTS, project="ledger"), options=CURATED)
+    model.run()
+    sent = [re.findall(r'(?m)^\d+ \(.*\): "(.*)"$', material) for material in requests_for_notes(model)]
+    assert [CENTS] in sent
+    assert sorted(text for call in sent for text in call) == sorted([*facts, CENTS])
+    assert len(sent) > 2
+
+
+@pytest.mark.parametrize("damage", ["\narchived: true\nproject:", "\ntags: [\nproject:"], ids=["archived", "broken"])
+def test_a_note_that_is_closed_or_left_alone_is_not_sent(shop, model, damage):
+    edit(shop.note("EXIF"), "\nproject:", damage)
+    model.run(code=0 if "archived" in damage else 1)
+    (material,) = requests_for_notes(model)
+    assert ("cents" in material, "EXIF" in material) == (True, False)
+
+
+def test_history_is_not_sent(shop, model):
+    shop.run(said(LIMIT.replace("10", "50"), 9))
+    model.run()
+    (material,) = requests_for_notes(model)
+    assert ("50 MB" in material, "10 MB" in material) == (True, False)

@@ -2,9 +2,9 @@ import pytest
 from conftest import EXIF, FRIDAY, LIMIT, said
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from scripted import agent, talk, you
+from scripted import agent, learn, talk, you
 
-from kb_distill.text.particulars import find_quote
+from kb_distill.text.particulars import find_quote, missing_particular
 from kb_distill.text.shortening import GAP, in_portions, pieces, shortened, size
 
 LINT = "Lint runs with ruff on every commit."
@@ -204,3 +204,179 @@ def test_a_quote_is_found_despite_case_and_spacing_and_returned_as_spelled(text,
     quote = text[start : start + length]
     found = find_quote(" ".join(quote.upper().split()), text)
     assert found in text if any(c.isalnum() for c in quote) else found is None or found in text
+
+
+@pytest.mark.parametrize(
+    ("source", "draft", "reason"),
+    [
+        ("It is so.", "It is.", "not one short line"),
+        (LINT, " ".join([LINT] * 13), "not one short line"),
+        ("the admin password is Xk29!pq7Lm", "The admin password is [redacted].", "about one"),
+        (LINT, "Lint is slow, noisy and unloved by every newcomer.", "most of its words"),
+        (LINT, f"{LINT} Sessions expire.", "says nothing of 'Sessions expire.'"),
+        ("We query the replica for reports.", "Always query the replica for reports.", "more absolute"),
+    ],
+)
+def test_each_check_refuses_by_itself_and_says_why(kb, model, source, draft, reason):
+    talk(kb, "a", 1, you(source))
+    model.writes(draft, source[:9])
+    assert model.run()["llm_refused"] == 1
+    assert reason in kb("why", "refused").out
+
+
+def test_a_secret_is_refused_even_if_all_other_words_are_proved(kb, model):
+    talk(kb, "a", 1, you("the staging database password is in the vault"))
+    model.writes("The staging database is at postgres://app:hunter2x9@vault.", "the staging database")
+    model.run()
+    assert "holds a secret" in kb("why", "refused").out
+
+
+SIGNING = "The signing certificate goes to the mirror host before a release is tagged."
+
+
+@pytest.mark.parametrize(
+    ("answer", "quotes", "reason"),
+    [
+        ("thanks", ["Always upload the signing"], "pasted text alone"),
+        ("thanks", ["the signing certificate goes", "thanks"], "come from pasted text"),
+        ("right, our signing certificate goes to the mirror host before a release", ["our signing"], None),
+    ],
+)
+def test_a_pasted_fact_needs_the_persons_own_words(kb, model, answer, quotes, reason):
+    talk(kb, "a", 1, ASKING, agent(f"It says: {SIGNING.lower()}"), you(answer))
+    model.writes(SIGNING.replace("goes", "is uploaded"), *quotes, kind="discovery")
+    assert model.run()["llm_refused"] == (1 if reason else 0)
+    assert not reason or reason in kb("why", "refused").out
+
+
+def test_pasted_words_do_not_make_up_for_those_that_nobody_said(kb, model):
+    talk(kb, "a", 1, ASKING, agent("It is about a release."))
+    model.writes(
+        "A release needs the signing certificate on the mirror, quickly and safely.",
+        "about a release",
+        kind="discovery",
+    )
+    model.run()
+    assert "most of its words" in kb("why", "refused").out
+
+
+SQUASH = "Always squash commits before merging."
+
+
+def test_an_approved_plan_gives_orders(kb, model):
+    talk(kb, "a", 1, you(f"Implement the following plan:\n\n# History\n\n{SQUASH}"))
+    model.writes(SQUASH, SQUASH, kind="preference")
+    assert model.run()["llm_refused"] == 0
+    assert " plan: " in model.excerpts[0]
+    assert kb.texts() == [SQUASH]
+
+
+def test_a_saved_memory_gives_orders(kb, model):
+    kb.add(said(SQUASH))
+    model.writes("Always squash the commits before merging.", SQUASH, kind="preference")
+    assert model.run()["llm_refused"] == 0
+    assert kb.texts() == ["Always squash the commits before merging."]
+
+
+def test_the_person_does_not_accept_advice_by_answering_themselves(kb, model):
+    talk(kb, "a", 1, you("hello there"), you("what is the weather"), agent(SQUASH))
+    model.writes(SQUASH, SQUASH, "hello there", "what is the weather", kind="preference")
+    assert "neither gave nor accepted" in refused(kb, model, SQUASH)
+
+
+@pytest.mark.parametrize(("names", "passes"), [("Redis", True), ("Memcached", False)])
+def test_of_a_translation_only_the_names_are_compared(kb, model, names, passes):
+    answer = agent("The cause is that the queue in Redis is full, and it drops all jobs of the Sidekiq worker.")
+    talk(kb, "a", 1, you("почему пропадают задачи?"), answer)
+    model.writes(f"Когда очередь в {names} заполнена, задачи Sidekiq теряются.", "the queue in Redis", kind="lesson")
+    assert model.run()["llm_refused"] == (0 if passes else 1)
+
+
+@pytest.mark.parametrize(
+    ("quote", "parts"),
+    [
+        ("Lint runs … every commit", ["Lint runs", "every commit"]),
+        ("Lint runs […] every commit", ["Lint runs", "every commit"]),
+        ("wait... Lint runs", ["wait... Lint runs"]),
+    ],
+)
+def test_a_quote_with_an_omission_counts_as_its_parts(kb, model, quote, parts):
+    talk(kb, "a", 1, you(f"wait... {LINT}"))
+    model.writes("Ruff runs on every commit.", ("Lint runs", quote))
+    model.run()
+    assert set(parts) <= {quote["text"] for quote in kb.claim("Ruff runs")["quotes"]}
+
+
+@pytest.mark.parametrize(("quote", "passes"), [("ship on Sundays", False), ("Parcels ship on Mondays", True)])
+def test_a_draft_is_compared_with_the_whole_sentence_that_it_quotes_and_no_other(kb, model, quote, passes):
+    rules = "Parcels never ship on Mondays in winter. Parcels ship on Mondays and Fridays. We never ship on Sundays."
+    talk(kb, "a", 1, you(f"Here is how it works. Read it well. {rules}"))
+    model.writes("Parcels ship on Mondays." if passes else "We ship on Sundays.", quote)
+    assert model.run()["llm_refused"] == (0 if passes else 1)
+
+
+def test_a_claim_may_name_its_project_and_what_it_replaces(kb, model):
+    learn(kb, model, "The search index lives in Solr.", project="Atlas")
+    model.run()
+    talk(kb, "b", 2, you("the search index lives in Meilisearch now"), project="Atlas")
+    draft = "The search index of Atlas lives in Meilisearch, not Solr."
+    model.writes(draft, "lives in Meilisearch", replaces="Solr")
+    assert model.run()["llm_refused"] == 0
+    assert kb.texts() == [draft]
+
+
+def test_a_draft_of_several_lines_becomes_one(kb, model):
+    talk(kb, "a", 1, you(LINT))
+    model.writes("Ruff runs\non every commit.", LINT)
+    model.run()
+    assert kb.texts() == ["Ruff runs on every commit."]
+
+
+def test_a_refused_draft_is_forgotten_with_the_entry_that_it_cites(kb, model):
+    talk(kb, "a", 1, you("good morning"), you("the kiln is called Hephaestus"))
+    model.writes("The oven has 9 shelves.", "the kiln is called")
+    model.writes("The oven has 7 doors.", "good morning")
+    assert model.run()["llm_refused"] == 2
+    kb("forget", "Hephaestus", "--yes")
+    listing = kb("why", "refused").out
+    assert ("9 shelves" in listing, "7 doors" in listing) == (False, True)
+
+
+@pytest.mark.parametrize(
+    ("text", "source", "missing"),
+    [
+        ("Open it in VS Code.", "open it in vscode", None),
+        ("Open it in VS Code.", "open it in vim", "VS"),
+        ("It runs on Workers.", "it runs on a worker", None),
+        ("It runs on Cloudflare.", "it runs on a worker", "Cloudflare"),
+        ("Workers run it. Nobody minds.", "it runs", None),
+        ("Call `fetch_all` twice.", "call fetch twice", "fetch_all"),
+        ("Call `fetch` twice.", "call it twice", "fetch"),
+        ("Wait for `3` rounds.", "wait three rounds", None),
+        ("Pass -v to it.", "pass -q to it", "-v"),
+        ("It takes 1,5 s for 2.000 rows.", "1.5 s for 2000 rows", None),
+        ("It takes 15 s.", "it takes 1.5 s", "15"),
+        ("Serve it on TCP/UDP.", "both tcp and udp", None),
+        ("Serve it on TCP/UDP.", "on tcp alone", "TCP/UDP"),
+        ("Serve it on TCP/UDP.", "on udp alone", "TCP/UDP"),
+        ("Edit `src/app.py`.", "edit app.py in src", "src/app.py"),
+        ("Edit `v2/app`.", "edit app in v2", "v2/app"),
+    ],
+)
+def test_names_and_numbers_are_found_in_any_spelling_of_the_same_thing(text, source, missing):
+    assert missing_particular(text, source) == missing
+
+
+@pytest.mark.parametrize(
+    ("quote", "found"),
+    [
+        ("run make", "run `make all`"),
+        ("all first", "`make all` first"),
+        ("then run", "then run"),
+        ("first", "first"),
+        ("n run make all f", "n run `make all` f"),
+        ("``", None),
+    ],
+)
+def test_a_quote_never_ends_inside_code(quote, found):
+    assert find_quote(quote, "then run `make all` first") == found
