@@ -78,6 +78,7 @@ def merge(workspace: Workspace, duplicate: Claim, kept: Claim, why: str) -> None
     statements.merge(db, duplicate.id, kept.id, why)
     kept.ts = latest(kept.ts, duplicate.ts)
     kept.created_at = min(kept.created_at, duplicate.created_at)
+    kept.question = kept.question or duplicate.question
     if duplicate.importance == "high":
         kept.importance = "high"
     for older in conflicts.challenged_by(db, [duplicate.id])[duplicate.id]:

@@ -7,6 +7,7 @@ from kb_distill.claims.comparison import contradiction
 from kb_distill.claims.contest import flag, is_later
 from kb_distill.claims.evidence import support
 from kb_distill.claims.neighbours import deleted_twin
+from kb_distill.filters.redact import redact
 from kb_distill.ledger import claims, marks, statements
 from kb_distill.records.claims import Claim, Kind, Statement
 from kb_distill.records.drafts import ClaimDraft, Quote
@@ -14,9 +15,11 @@ from kb_distill.records.observations import Speaker
 from kb_distill.text.controls import one_line
 from kb_distill.text.grounding import share_found
 from kb_distill.text.keys import folded, short_id, text_key
+from kb_distill.text.shortening import clipped
 from kb_distill.workspace import Workspace
 
 VERIFIED = 0.95  # the score of a claim that the LLM wrote and the verifier passed
+QUESTION_LENGTH = 200  # characters
 COVERED = 0.4  # the share of a local claim's words that a draft must hold to stand for it
 SAME_PLACE = 0.8  # the share of a quote's words that shows it to be from a sentence which was tidied or cut otherwise
 
@@ -46,6 +49,7 @@ def enter(workspace: Workspace, project: str | None, draft: ClaimDraft, quotes: 
     if not claim.touched and not has_grown:
         claim.text, claim.kind, claim.worded_by = draft.text, draft.kind, "llm"
         claim.importance, claim.speaker = draft.importance, _whose_word(quotes)
+        claim.question = clipped(one_line(redact(draft.question)), QUESTION_LENGTH)
         claim.scope = draft.scope if draft.kind == "preference" else "project"
     add_quotes(workspace, claim, quotes, None)
     for other in local:
