@@ -1,5 +1,7 @@
 """What it does to a claim to be stated again."""
 
+import shutil
+
 import pytest
 from conftest import CENTS, CURATED, FRIDAY, LIMIT, said
 from scripted import agent, talk, verdict, you
@@ -90,10 +92,12 @@ def test_the_queue_shows_challengers_first_and_then_one_claim_of_each_observatio
 
 
 def test_a_memory_that_the_agent_saved_from_our_brief_is_an_echo(kb):
-    kb.run(said(SQUASH, 1, "prompt"))
+    talk(kb, "a", 1, you(SQUASH))
+    kb("run", kb.folder / "logs")
     memory = kb.folder / "home/.claude/projects/-home-dev-code-shop/memory/squash.md"
     memory.parent.mkdir(parents=True)
+    shutil.copy(kb.folder / "logs/a.jsonl", memory.parent.parent)
     memory.write_text(f"---\nname: squash\ntype: feedback\n---\n\n{SQUASH}\n")
-    kb("run", memory, "--project", "shop")
+    kb("run", memory)
     assert [row["reason"] for row in kb.rows("observations") if row["source"] != "prompt"] == ["echo"]
     assert len(kb.claim("squash")["evidence"]) == 1
