@@ -44,16 +44,23 @@ def bearing_on(workspace: Workspace, project: str | None, prompt: str) -> list[C
     found = list(briefing.served(db, project, shortlist).values())
     homes = notes.by_id(db, {claim.note for claim in found})
     around = surroundings([(claim.id, claim.note) for claim in found], search.quotes(db, shortlist), homes)
-    documents = Texts([f"{claim.text}\n{nearby}" for claim, nearby in zip(found, around, strict=True)])
+    documents = Texts(
+        [f"{claim.text}\n{claim.question}\n{nearby}" for claim, nearby in zip(found, around, strict=True)]
+    )
     shared = Counter(row for word in words for row in documents.with_word(word))
     model = workspace.settings.embedding_model
-    meaning = vectors_for(workspace, [claim.text for claim in found]) @ unpacked([embedder(model)(typed)])[0]
+    asked = unpacked([embedder(model)(typed)])[0]
+    by_text = vectors_for(workspace, [claim.text for claim in found]) @ asked
+    by_question = vectors_for(workspace, [claim.question or claim.text for claim in found]) @ asked
     bar = _bar(typed, len(words), len(served))
     scores = {}
     for row, count in shared.items():
+        meaning = (by_text[row] + by_question[row]) / 2
         is_read = model != MINILM or (is_english(typed) and is_english(found[row].text))
+        if not is_read and found[row].question and is_english(typed):  # the question is in English
+            meaning, is_read = by_question[row], True
         if is_read or (count > 1 and count >= UNREAD * len(words)):
-            scores[row] = meaning[row] + WORDS * count / (len(words) + FEW)
+            scores[row] = meaning + WORDS * count / (len(words) + FEW)
     return [found[row] for row in sorted(scores, key=lambda row: -scores[row]) if scores[row] >= bar]
 
 

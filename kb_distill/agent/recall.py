@@ -1,4 +1,4 @@
-"""Finds claims by their text, their quotes, and the title and summary of their note."""
+"""Finds claims by their text, their quotes, the question that they answer, and the title and summary of their note."""
 
 import math
 from collections import defaultdict
@@ -19,6 +19,7 @@ from kb_distill.models.vectors import vectors_for
 from kb_distill.records.claims import Claim
 from kb_distill.records.notes import Note
 from kb_distill.text.dates import DAY
+from kb_distill.text.keys import text_key
 from kb_distill.workspace import Workspace
 
 # These only settle near ties, beside cosines that run from 0 to 1.
@@ -44,7 +45,7 @@ def recall(workspace: Workspace, query: Query) -> list[Claim]:
     project = query.project and current_project(db, query.project)
     statuses = ["active", "review", "weak"] if query.weak else ["active", "review"]
     homes = {note.id: note for note in notes.every(db)}
-    wordings = search.wordings(db, statuses, project or None)
+    wordings = search.wordings(db, statuses, project or None) + search.questions(db, statuses, project or None)
     if query.tag:
         tagged = {note.id for note in homes.values() if has_tag(note.tags, query.tag)}
         wordings = [wording for wording in wordings if wording.note in tagged]
@@ -84,9 +85,13 @@ def surroundings(placed: list[tuple[str, str | None]], quotes: dict[str, str], h
 
 
 def _vectors(workspace: Workspace, wordings: list[Wording], credit: Floats) -> Floats:
-    """Edited and weak claims have no vector until a query needs one; the likeliest get theirs now."""
-    usable = caches.embedder(workspace.db) == workspace.settings.embedding_model
-    stored = {row: wording.vector for row, wording in enumerate(wordings) if wording.vector and usable}
+    """Questions, and edited and weak claims, have no vector until a query needs one; the likeliest get theirs now."""
+    model = workspace.settings.embedding_model
+    usable = caches.embedder(workspace.db) == model
+    keys = {row: text_key(wording.text) for row, wording in enumerate(wordings) if not wording.vector}
+    cached = caches.vectors(workspace.db, model, list(keys.values()))
+    found = [wording.vector or cached.get(keys[row]) for row, wording in enumerate(wordings)]
+    stored = {row: vector for row, vector in enumerate(found) if vector and usable}
     if len(stored) == len(wordings):
         return unpacked(list(stored.values()))
     lacking = [row for row in range(len(wordings)) if row not in stored]

@@ -35,8 +35,10 @@ def likeliest(db: Ledger, project: str | None, most: int) -> list[Claim]:
 
 
 def texts(db: Ledger, project: str | None) -> list[tuple[str, str]]:
-    """The id and the text of each."""
-    return db.execute(f"SELECT id, text FROM claims c WHERE {SERVED}", {"project": project}).fetchall()
+    """The id of each, and its text with the question that it answers."""
+    return db.execute(
+        f"SELECT id, text || ' ' || question FROM claims c WHERE {SERVED}", {"project": project}
+    ).fetchall()
 
 
 def with_code(db: Ledger, project: str | None) -> list[tuple[str, str]]:

@@ -30,6 +30,15 @@ def wordings(db: Ledger, statuses: Sequence[str], project: str | None) -> list[W
     return list(map(Wording._make, rows))
 
 
+def questions(db: Ledger, statuses: Sequence[str], project: str | None) -> list[Wording]:
+    """What the LLM expected someone to ask who needs the claim."""
+    rows = db.execute(
+        f"SELECT id, note, question, NULL FROM claims c WHERE {IN_REACH} AND {OPEN} AND question != ''",
+        (listed(statuses), project),
+    )
+    return list(map(Wording._make, rows))
+
+
 def quotes(db: Ledger, claim_ids: Collection[str] | None = None) -> dict[str, str]:
     """By claim, the quotes that prove it. Not where the user has reworded it, since they may have said otherwise."""
     among, values = ("1", ()) if claim_ids is None else (f"s.claim {AMONG}", (listed(list(claim_ids)),))
