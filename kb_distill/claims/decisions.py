@@ -33,6 +33,7 @@ def decline(workspace: Workspace, claim: Claim) -> None:
 def reword(workspace: Workspace, claim: Claim, text: str) -> None:
     before = claim.text
     claim.text, claim.pinned, claim.worded_by, claim.speaker = one_line(redact(text)), True, "user", "person"
+    claim.question = ""  # it was written for the old wording
     bring_back(workspace, claim, f"you edited it; it read: {before}")
 
 
