@@ -402,3 +402,43 @@ def test_what_is_withdrawn_while_the_llm_thinks_is_not_written_back(kb, model):
     model.server.answer = meanwhile
     model.run()
     assert kb.claims() == []
+
+
+def test_reprocess_has_a_conversation_with_a_refused_draft_read_again(kb, model):
+    talk(kb, "a", 1, PROPOSAL, CHOICE)
+    talk(kb, "b", 2, you("what time is it in Lisbon?"))
+    model.writes("Thumbnails are kept for 90 days.", CHOICE[1])
+    assert model.run()["llm_refused"] == 1
+    model.writes(THUMBNAILS, "under `var/thumbs`", CHOICE[1])
+    model.run("--reprocess")
+    assert (kb.texts(), "Lisbon" in model.excerpts[-1]) == ([THUMBNAILS], False)
+
+
+def test_extraction_leaves_a_quarter_of_the_calls_for_the_notes(backlog, model):
+    model.run("--max-calls", 4)
+    assert len(model.excerpts) == 3
+
+
+def test_a_curated_log_is_arranged_but_not_read(kb, model):
+    kb.add(said(CENTS))
+    model.run("--keep-all")
+    assert (model.excerpts, CENTS in model.server.materials[0]) == ([], True)
+
+
+def test_a_long_plan_and_a_long_paste_are_shortened(kb, model):
+    steps = "\n".join(f"Step {n}: look at the next field." for n in range(200))
+    talk(kb, "a", 1, you(f"Implement the following plan:\n\n{steps}"))
+    talk(kb, "b", 2, you(f'is this right?\n<pasted_content id="p">{steps}</pasted_content id="p">'))
+    model.run()
+    sizes = {speaker: len(text) for speaker, text in re.findall(r"(?m)^\d+\*? (plan|pasted): (.*)", model.excerpts[0])}
+    assert sizes["pasted"] < 800 < sizes["plan"] < 2000
+
+
+def test_a_local_projects_rule_for_all_is_not_shown_beside_another_projects_conversation(kb, model):
+    kb.settings('local_projects = ["client-*"]')
+    kb.run(said("In all my projects, always bill Acme in euros.", 1, "prompt", "client-acme"))
+    assert kb.claim("Acme")["scope"] == "everywhere"
+    talk(kb, "b", 2, you("do we always bill in euros in all projects?"))
+    model.run()
+    assert model.excerpts
+    assert not any("Acme" in material for material in model.server.materials)
