@@ -87,6 +87,9 @@ def _follow(workspace: Workspace, survey: Survey, claim: Claim) -> bool:
     bullet = next((bullet for bullet in document.bullets if bullet.id == claim.id), None)
     if not bullet:
         return False
+    is_bullet = bullet.prefix.strip() and bullet.raw.rstrip().endswith(claim.id)
+    if not is_bullet and wording_key(bullet.text) != wording_key(claim.text):
+        return False  # a sentence of theirs that only mentions the id
     note_id = short_id("n", path)
     title = heading_text(document.title) if document.title else (workspace.root / path).stem
     note = notes.by_id(db, [note_id]).get(note_id) or Note(note_id, path, claim.project, title, titled_by="user")

@@ -193,3 +193,11 @@ def test_a_project_folder_may_be_on_another_disk(shop):
         (shop.out / "shop").symlink_to(shutil.move(shop.out / "shop", disk))
         shop.run(said(BUCKET, 10))
         assert BUCKET in shop.note("bucket").read_text()
+
+
+@pytest.mark.parametrize("marker", ["", "- "])
+def test_an_id_that_the_user_only_mentions_keeps_no_claim(shop, marker):
+    (shop.out / "Diary.md").write_text(f"{marker}I no longer believe ^{shop.claim('10 MB')['id']} at all.\n")
+    cut_line(shop.note("EXIF"), f"- {LIMIT}")
+    shop.run()
+    assert shop.texts("rejected") == [LIMIT]
