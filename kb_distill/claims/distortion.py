@@ -7,6 +7,7 @@ from kb_distill.claims.alignment import Alignment, absent, aligned, having, keys
 from kb_distill.claims.words import UNSPACED, Word
 
 FOLLOWS = 0.7  # the share of a sentence's matter that must line up, for one to be a copy of the other
+REACH = 2  # words: a negation and one more, as in "do not manually edit"
 LIMITS = ("condition", "exception", "restriction")
 
 
@@ -49,7 +50,8 @@ def _turned_round(pair: Alignment) -> str | None:
     for gap in pair.gaps:
         lost, added = having(gap.a, "negation", "contrast"), having(gap.b, "negation", "contrast")
         # Where other words change too, the negation may have moved into them: "not allowed", "forbidden".
-        is_bare = not matter(gap.b) and (not matter(gap.a) or (gap.after and lost and lost[-1] is gap.a[-1]))
+        negates_what_follows = gap.after and lost and len(gap.a) - gap.a.index(lost[-1]) <= REACH
+        is_bare = not matter(gap.b) and (not matter(gap.a) or negates_what_follows)
         if bool(lost) != bool(added) and is_bare and flipped:
             return f"the draft {'drops' if lost else 'adds'} {quoted(lost or added)}"
     return None
@@ -106,7 +108,8 @@ def _is_lost(marker: Word, pair: Alignment, clauses: set[int]) -> bool:
     governed = matter(word for word in pair.a if word.clause == marker.clause)
     if marker.role == "condition" and keys(governed) & keys(pair.b):
         return False
-    is_attached = any(abs(marker.clause - clause) <= 1 for clause in clauses)
+    in_order = list(dict.fromkeys(word.clause for word in pair.all_a))  # a comma alone takes a number too
+    is_attached = any(abs(in_order.index(marker.clause) - in_order.index(clause)) <= 1 for clause in clauses)
     return is_attached and len(matter(pair.own_b)) <= 1
 
 
