@@ -484,3 +484,28 @@ def test_history_is_not_sent(shop, model):
     model.run()
     (material,) = requests_for_notes(model)
     assert ("50 MB" in material, "10 MB" in material) == (True, False)
+
+
+def test_a_rewrite_may_not_use_the_words_of_a_pasted_quote(kb, model):
+    talk(kb, "a", 1, you(f'{POST}\n<pasted_content id="p">Send it all with Correos.</pasted_content id="p">'))
+    model.writes(POST, POST, "Send it all with Correos")
+    model.editor = lambda m: {"rewrites": [rewrite(m, "Harvest reports leave by post with Correos each month.", POST)]}
+    assert model.run()["llm_refused"] == 1
+    assert kb.texts() == [POST]
+
+
+def test_an_undated_claim_is_flagged_and_not_replaced(kb, model):
+    kb.run({"content": POST}, {"content": MAIL}, options=CURATED)
+    model.editor = lambda m: {"verdicts": [verdict(m, POST, "replaced", by=MAIL)]}
+    model.run()
+    assert (kb.texts(), kb.claim(POST)["conflicts_with"]) == ([MAIL, POST], [kb.claim(MAIL)["id"]])
+
+
+def test_claims_of_two_conversations_must_show_more_clearly_in_their_joined_text(kb, model):
+    first = "Exports stall once the proxy sees no traffic for a while on the long route."
+    second = "The proxy closes idle export connections after 60 seconds."
+    joined = "The proxy closes idle export connections after 60 seconds."
+    assert two_claims(kb, model, first, second, lambda m: {"rewrites": [rewrite(m, joined, first, second)]})[
+        "llm_refused"
+    ]
+    assert first in kb.texts()

@@ -1,7 +1,7 @@
 """What the LLM's reading of a conversation may do to the claims that exist."""
 
 import pytest
-from conftest import CENTS, edit, said
+from conftest import CENTS, CURATED, edit, said
 from scripted import agent, learn, talk, you
 
 POST, MAIL = "Harvest reports leave by post each month.", "Harvest reports get e-mailed to growers."
@@ -241,3 +241,26 @@ def test_what_a_dismissed_claim_had_replaced_is_current_again(kb, model):
     model.passing = True
     model.run()
     assert (kb.texts(), kb.claim(old)["superseded_by"]) == ([old], None)
+
+
+def test_a_claim_against_the_users_bullet_is_queued_with_a_flag_whatever_its_words(known, model):
+    edit(known.note(POST), "- Harvest reports leave", "- The Harvest reports leave")
+    other = "Growers download harvest reports from the portal."
+    learn(known, model, other, 7, replaces=POST)
+    model.run()
+    assert (known.texts("review"), flags(known, other)) == ([other], [known.claim(POST)["id"]])
+    assert "the LLM found that they cannot both hold" in known("why", known.claim(other)["id"]).out
+
+
+def test_a_draft_that_is_dismissed_on_its_first_night_is_not_reported_as_leaving(kb, model):
+    talk(kb, "a", 1, you("Always squash commits before merging."))
+    model.passing = True
+    assert (model.run()["left_notes"], kb.texts()) == ([], [])
+
+
+def test_an_undated_claim_can_be_taken_back(known, model):
+    known.run({"project": "shop", "content": CENTS}, options=CURATED)
+    talk(known, "b", 7, you("scrap storing money as integer cents"))
+    model.judges(CENTS, "retracted", "scrap storing money")
+    model.run()
+    assert known.texts("superseded") == [CENTS]

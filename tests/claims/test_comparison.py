@@ -2,6 +2,7 @@ import pytest
 from hard_pairs import pairs
 
 from kb_distill.claims.comparison import contradiction, difference, distortion
+from kb_distill.claims.paraphrase import likeness
 
 
 @pytest.mark.parametrize(("a", "b"), pairs("contradicting"))
@@ -25,6 +26,11 @@ def test_a_close_copy_that_says_something_else_is_a_distortion(source, draft):
 @pytest.mark.parametrize(("source", "draft"), pairs("faithful"))
 def test_a_rewrite_is_no_distortion(source, draft):
     assert distortion(source, draft) is None
+
+
+@pytest.mark.parametrize("expected", ["same", "unsure", "other"])
+def test_a_text_is_set_beside_what_the_user_deleted(expected):
+    assert [pair for pair in pairs(f"deleted-{expected}") if likeness(*pair) != expected] == []
 
 
 def test_the_reason_names_the_words():

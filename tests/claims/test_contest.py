@@ -167,3 +167,35 @@ def test_a_merged_claim_hands_on_its_history_and_can_be_parted_again(kb, model):
     assert f"merged into {kept['id']}" in kb("why", merged).out
     kb("restore", merged)
     assert [claim["conversations"] for claim in kb.claims()] == [1, 1]
+
+
+def test_a_claim_that_was_stated_again_since_is_not_retired_by_a_value_read_late(kb):
+    kb.run(said(OLD, 1), said(OLD, 9))
+    kb.run(said(NEW, 5))
+    assert (kb.texts(), kb.texts("superseded")) == ([OLD], [NEW])
+
+
+def test_what_stood_before_the_users_edit_is_flagged_but_stays_in_its_note(kb):
+    tabs = "Always indent YAML with tabs."
+    kb.run(said(tabs, 1), said(CENTS), options=CURATED)
+    kb.run(said(tabs, 2), options=CURATED)
+    edit(kb.note("cents"), "- Money", "- Always indent YAML with spaces.\n- Money")
+    kb.run(said(tabs, 3), options=CURATED)
+    assert (kb.claim("tabs")["status"], kb.claim("tabs")["conflicts_with"]) == ("active", ids(kb, "spaces"))
+
+
+def test_a_casual_value_against_the_users_bullet_only_reaches_the_queue(kb, modest):
+    kb.run(said(OLD), options=CURATED)
+    edit(kb.note("10 MB"), "10 MB", "12 MB")
+    modest()
+    kb.run(said(NEW, 5), said(NEW, 6))
+    assert (kb.texts("review"), kb.claim("50 MB")["conflicts_with"]) == ([NEW], ids(kb, "12 MB"))
+
+
+def test_a_deletion_outlives_the_claim_that_was_forgotten_and_so_does_its_history(kb):
+    kb.run(said(OLD), said(NEW, 5), said(CENTS))
+    cut_line(kb.note("50 MB"), f"- {NEW}")
+    kb("forget", *ids(kb, "50 MB"), "--yes")
+    shutil.rmtree(kb.out / ".kb-distill")
+    kb.run(said(NEW, 9))
+    assert kb.texts() == [CENTS]

@@ -40,6 +40,8 @@ def assert_all(kb, told, *allowed):
         ("same", ["merged"]),
         ("retired", ["retired"]),
         ("disputed", ["retired", "flagged"]),
+        ("flagged", ["flagged"]),
+        ("apart", ["retired", "flagged", "kept"]),
         ("both", ["kept", "flagged"]),
         ("unrelated", ["kept"]),
     ],

@@ -157,3 +157,11 @@ def test_the_note_for_every_project_keeps_its_title_and_its_claims(kb, model):
     model.run()
     assert {title(kb.note(rule)) for rule in rules} == {"Preferences for every project"}
     assert sum(rules[0] in material for material in model.server.materials if material not in model.excerpts) == 1
+
+
+def test_the_users_title_stays_even_if_most_of_the_note_is_new(shop, model):
+    path = shop.note("cents")
+    edit(path, f"# {title(path)}\n", "# Mine\n")
+    model.editor = lambda m: {"notes": [note(m, "House rules", "cents", "EXIF", "10 MB")]}
+    model.run()
+    assert (shop.note("EXIF"), title(path)) == (path, "Mine")
