@@ -442,3 +442,11 @@ def test_a_local_projects_rule_for_all_is_not_shown_beside_another_projects_conv
     model.run()
     assert model.excerpts
     assert not any("Acme" in material for material in model.server.materials)
+
+
+@pytest.mark.parametrize("answered", ["claims", "notes"])
+def test_either_stage_says_so_if_its_reply_is_no_answer(kb, model, answered):
+    kb.add(said(CENTS))
+    model.server.answer = lambda _: {answered: []}
+    assert model.run(code=1)["awaiting_llm"] == 1
+    assert "no usable answer" in model.last.err
