@@ -450,3 +450,10 @@ def test_either_stage_says_so_if_its_reply_is_no_answer(kb, model, answered):
     model.server.answer = lambda _: {answered: []}
     assert model.run(code=1)["awaiting_llm"] == 1
     assert "no usable answer" in model.last.err
+
+
+def test_of_the_agents_narration_only_the_likely_sentences_are_sent(kb, model):
+    path = talk(kb, "a", 1, you("why is it slow?"), agent(f"Let me check the next file. {FINDING}"), agent("Done."))
+    path.write_text(path.read_text().replace('"end_turn"', '"tool_use"', 1))
+    model.run()
+    assert (FINDING in model.excerpts[0], "next file" in model.excerpts[0]) == (True, False)

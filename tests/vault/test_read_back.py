@@ -255,3 +255,10 @@ def test_an_old_queue_does_not_decide_again_on_what_is_settled(kb, queue):
     queue.write_text(yesterday.replace("[ ]", "[x]"))
     kb.run()
     assert (kb.texts("rejected"), kb.texts()) == ([CENTS], [FRIDAY])
+
+
+def test_a_note_whose_front_matter_is_not_closed_is_left_alone(shop):
+    edit(shop.note("cents"), "\n---\n", "\n")
+    shop.run(code=1)
+    assert "its front matter is not closed" in shop.last.err
+    assert CENTS in shop.texts()
