@@ -15,8 +15,10 @@ RESPELLINGS = (
     (r"(?i)^//wsl(?:\.localhost|\$)/[^/]+", ""),
     (r"^/mnt/([a-z])(?=/)", r"\1:"),
 )
-WORKTREE_IN_REPOSITORY = re.compile(r"/(?:\.[\w-]+/worktrees|\.worktrees)/.*")
-WORKTREE_IN_HOME = re.compile(r"/\.(?:codex/worktrees/[^/]+|cursor/worktrees|claude-worktrees)/([^/]+)")
+WORKTREE_IN_REPOSITORY = re.compile(r"/(?:\.[\w-]+/worktrees|\.worktrees|\.conductor)/.*")
+WORKTREE_IN_HOME = re.compile(
+    r"/(?:\.codex/worktrees/[^/]+|\.cursor/worktrees|\.claude-worktrees|conductor/workspaces)/([^/]+)"
+)
 
 
 class Place(NamedTuple):

@@ -197,3 +197,16 @@ def test_an_upgrade_joins_the_clones_that_format_1_kept_apart(kb):
     assert kb.texts() == before
     assert len({claim["project"] for claim in kb.claims()}) == 1
     assert brief(kb, site) == brief(kb, clone) != ""
+
+
+@pytest.mark.parametrize(
+    "worktree",
+    [
+        "/Users/al/conductor/workspaces/shop/lisbon",
+        "/Users/al/conductor/workspaces/shop/lisbon/web",
+        "/Users/al/code/shop/.conductor/lisbon",
+        "/Users/al/.cursor/worktrees/shop/k3f",
+    ],
+)
+def test_a_tools_worktree_on_another_machine_is_its_repository(kb, worktree):
+    assert set(visit(kb, worktree, "/Users/al/code/shop")) == {"shop"}
