@@ -25,6 +25,7 @@ MOST_TITLES = 120
 MOST_SENTENCES = 3
 LEAST_GUARDED = 3  # claims. A smaller note may be junk throughout, so only the reply as a whole is held to "not most".
 REASON_LENGTH = 160
+WAITING = ("review", "weak")  # a routine, in the queue or crowded out of it
 
 
 def jobs(workspace: Workspace) -> Iterator[SynthesisJob]:
@@ -33,17 +34,23 @@ def jobs(workspace: Workspace) -> Iterator[SynthesisJob]:
     open_notes = [note for note in changed.values() if not note.closed and note.id not in workspace.held]
     repeated = list(claims.by_id(db, routines.awaiting_llm(db)).values())
     for note in open_notes:
-        if note.everywhere and (members := _members(workspace, claims.in_note(db, note.id), "active")):
+        if note.everywhere and (members := _of_note(workspace, note.id)):
             yield SynthesisJob(None, [Cluster(note, members)], [])
     for project in dict.fromkeys([note.project for note in open_notes] + [claim.project for claim in repeated]):
         own = [note for note in open_notes if note.project == project and not note.everywhere]
-        clusters = [Cluster(note, _members(workspace, claims.in_note(db, note.id), "active")) for note in own]
-        clusters.append(Cluster(None, _members(workspace, [c for c in repeated if c.project == project], "review")))
+        clusters = [Cluster(note, _of_note(workspace, note.id)) for note in own]
+        clusters.append(Cluster(None, _members(workspace, [c for c in repeated if c.project == project])))
         yield from _packed(workspace, project, [cluster for cluster in clusters if cluster.members])
 
 
-def _members(workspace: Workspace, held: list[Claim], wanted: str) -> list[Member]:
-    shown = [claim for claim in held if claim.status == wanted and workspace.settings.may_send(claim.project)]
+def _of_note(workspace: Workspace, note_id: str) -> list[Member]:
+    """None if the LLM has seen them all."""
+    members = _members(workspace, [c for c in claims.in_note(workspace.db, note_id) if c.status == "active"])
+    return [] if all(member.claim.synthesized for member in members) else members
+
+
+def _members(workspace: Workspace, held: list[Claim]) -> list[Member]:
+    shown = [claim for claim in held if workspace.settings.may_send(claim.project)]
     ids = [claim.id for claim in shown]
     evidence, rivals = statements.evidence(workspace.db, ids), conflicts.rivals(workspace.db, ids)
     members = []
@@ -51,7 +58,7 @@ def _members(workspace: Workspace, held: list[Claim], wanted: str) -> list[Membe
         # A rule for every project, or a claim that was moved, may have evidence from a project that stays local.
         sendable = [said for said in evidence[claim.id] if workspace.settings.may_send(said.project)]
         members.append(Member(claim, sendable, rivals[claim.id]))
-    return members if any(not claim.synthesized or wanted == "review" for claim in shown) else []
+    return members
 
 
 def _packed(workspace: Workspace, project: str | None, clusters: list[Cluster]) -> Iterator[SynthesisJob]:
@@ -165,7 +172,7 @@ class Synthesis:
         for number, claim in doomed.items():
             reason = f"the LLM judged it {redact(reasons[number]).rstrip(': ')}"
             guts_note = sizes[claim.note] >= LEAST_GUARDED and 2 * losses[claim.note] > sizes[claim.note]
-            if claim.status == "review":
+            if claim.status in WAITING:
                 verdicts.demote(self.workspace, claim, "weak", reason)
             elif claim.status == "active" and not (is_rash or guts_note):
                 verdicts.demote(self.workspace, claim, "review", reason)
@@ -174,7 +181,7 @@ class Synthesis:
 
     def _rewrite(self, rewrite: CitingText) -> None:
         """The user's words, and then the oldest bullet, are what the others join."""
-        standing = [claim for claim in self._cited(rewrite.claims) if claim.status in ("active", "review")]
+        standing = [claim for claim in self._cited(rewrite.claims) if claim.status in ("active", *WAITING)]
         if len(standing) < len(set(rewrite.claims)):
             return
         kept, *others = sorted(standing, key=lambda c: (not c.touched, c.status != "active", c.created_at))
@@ -195,9 +202,8 @@ class Synthesis:
         filed = {claim.id: claim for claim in self._cited(sorted(numbers))}
         for number in sorted(numbers & self.claims.keys()):
             claim = self.claims[number]
-            is_worded_routine = (
-                self.job.members[number].claim.status == claim.status == "review" and claim.worded_by == "llm"
-            )
+            is_routine = claim.status in WAITING and claim.status == self.job.members[number].claim.status
+            is_worded_routine = is_routine and claim.worded_by == "llm"
             if is_worded_routine or (claim.status == "active" and not claim.vouched):
                 status.change(self.workspace, claim, "active", "the LLM judged it worth keeping", by="llm")
             for rival in filter(None, map(filed.get, self.job.members[number].rivals)):

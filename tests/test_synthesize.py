@@ -446,13 +446,17 @@ RULE = "Rebase on main, then push the branch."
     ],
     ids=["worded and filed", "filed in its raw words", "dismissed", "passed over"],
 )
-def test_a_routine_is_put_to_the_llm_once(kb, model, editor, active, queued):
+@pytest.mark.parametrize("crowded_out", [False, True])
+def test_a_routine_is_put_to_the_llm_once(kb, model, editor, active, queued, crowded_out):
     for day, request in enumerate(REBASE, 1):
         talk(kb, f"s{day}", day, you(request))
+    if crowded_out:
+        kb.settings("review_limit = 0")
+        kb("run", kb.folder / "logs")
     model.editor = editor
     model.run()
     assert "routine, in 3 conversations" in model.server.materials[-1]
-    assert (kb.texts(), len(kb.claims("review"))) == (active, queued)
+    assert (kb.texts(), len(kb.claims("review"))) == (active, 0 if crowded_out else queued)
     assert model.run()["llm_calls"] == 0
 
 

@@ -92,7 +92,7 @@ def _line(member: Member, numbers: dict[str, int]) -> Line:
     remarks = [day(claim.ts) or "undated"]
     if claim.touched:
         remarks.append("fixed")
-    elif claim.status == "review":
+    elif claim.status != "active":
         remarks.append(f"routine, in {len({statement.conversation for statement in member.evidence})} conversations")
     elif not claim.synthesized:
         remarks.append("new")
