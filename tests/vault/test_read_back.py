@@ -262,3 +262,50 @@ def test_a_note_whose_front_matter_is_not_closed_is_left_alone(shop):
     shop.run(code=1)
     assert "its front matter is not closed" in shop.last.err
     assert CENTS in shop.texts()
+
+
+def test_a_bullet_with_a_code_block_under_it_is_pinned_in_the_same_words(shop):
+    note = shop.note("EXIF")
+    line = next(line for line in note.read_text().splitlines() if line.startswith(f"- {LIMIT}"))
+    edit(note, line, f"{line}\n  ```\n  max_upload = 10\n  ```")
+    shop.run(said(NEW_LIMIT, 10))
+    assert (shop.claim(LIMIT)["status"], shop.claim(LIMIT)["pinned"]) == ("active", True)
+    assert "max_upload" in note.read_text()
+
+
+def test_a_bullet_that_is_rescued_from_a_deleted_note_is_the_same_claim(shop):
+    before, uploads, money = shop.claim("10 MB"), shop.note("EXIF"), shop.note("cents")
+    paste(money, cut_line(uploads, f"- {LIMIT}"))
+    uploads.unlink()
+    shop.run()
+    assert (shop.claim("10 MB")["id"], shop.note("10 MB"), shop.texts("rejected")) == (before["id"], money, [EXIF])
+
+
+def test_a_deleted_note_waits_while_its_bullet_may_be_in_a_broken_one(shop):
+    friday, money = shop.note("Fridays"), shop.note("cents")
+    paste(money, cut_line(friday, f"- {FRIDAY}"))
+    edit(money, "\nproject:", "\ntags: [\nproject:")
+    friday.unlink()
+    shop.run(code=1)
+    assert FRIDAY in shop.texts()
+
+
+def test_two_bullets_are_followed_into_one_file_with_no_title(shop):
+    mine, uploads = shop.out / "Handbook.md", shop.note("EXIF")
+    mine.write_text(cut_line(uploads, f"- {LIMIT}") + "\n" + cut_line(uploads, f"- {EXIF}") + "\n")
+    shop.run()
+    assert shop.note("10 MB") == shop.note("EXIF") == mine
+    assert "[Handbook]" in shop.files()["INDEX.md"]
+
+
+def test_a_note_that_was_given_to_another_project_takes_that_projects_claims(shop):
+    note = shop.note("EXIF")
+    edit(note, "project: shop", "project: gallery")
+    shop.run(said(BUCKET, 10, project="gallery"))
+    assert shop.note("bucket") == shop.note("EXIF")
+
+
+def test_a_tick_in_a_sync_tools_copy_of_the_queue_counts(kb, queue):
+    queue.with_name("REVIEW (conflicted copy).md").write_text(queue.read_text().replace(f"[ ] {CENTS}", f"[x] {CENTS}"))
+    kb.run()
+    assert (kb.texts(), kb.texts("review")) == ([CENTS], [FRIDAY])
