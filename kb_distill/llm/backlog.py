@@ -6,9 +6,8 @@ from kb_distill.ledger import claims, entries
 from kb_distill.settings import Settings
 from kb_distill.workspace import Workspace
 
-# From runs on real conversations with a strong model. Each covers what is sent and what comes back.
-EXTRACTION = 0.42  # tokens for a byte of excerpt
-SYNTHESIS = 0.15  # the same, for the claims that it will give
+# From runs on real conversations with a strong stand-in model, rounded up. Each covers what is sent and what comes back.
+BYTE = 0.47  # tokens for a byte of excerpt, in both stages
 NOTE = 400  # tokens for a note that awaits the LLM
 CALL = 1_000  # tokens for the instructions
 TYPICAL_CALL = 10_000
@@ -17,7 +16,7 @@ TYPICAL_CALL = 10_000
 def backlog_tokens(workspace: Workspace) -> int:
     unread = [item for item in entries.unread(workspace.db) if workspace.settings.may_send(item.project)]
     projects = {item.project for item in unread}
-    reading = (EXTRACTION + SYNTHESIS) * sum(item.size for item in unread)
+    reading = BYTE * sum(item.size for item in unread)
     return round(reading + 2 * CALL * len(projects) + NOTE * len(claims.notes_unsynthesized(workspace.db)))
 
 
