@@ -380,3 +380,19 @@ def test_names_and_numbers_are_found_in_any_spelling_of_the_same_thing(text, sou
 )
 def test_a_quote_never_ends_inside_code(quote, found):
     assert find_quote(quote, "then run `make all` first") == found
+
+
+@pytest.mark.parametrize(
+    ("source", "draft"),
+    [
+        ("The queue is in Redis, and it is read by Sidekiq.", "Redis — restart Sidekiq gently on quiet weekends."),
+        ("The queue is in Redis, and it is read by Sidekiq.", "Do not restart Redis or Sidekiq from a crowded café."),
+        ("The queue is in Redis, and it is read by Sidekiq.", "Никогда не перезапускайте Redis ночью."),
+        ("очередь лежит в Redis, её читает Sidekiq", "Никогда не перезапускайте Redis и Sidekiq ночью."),
+    ],
+    ids=["a dash", "an accent", "one name", "the same language"],
+)
+def test_what_is_no_translation_is_compared_by_its_words(kb, model, source, draft):
+    talk(kb, "a", 1, you(source))
+    model.writes(draft, source)
+    assert "most of its words" in refused(kb, model, draft)

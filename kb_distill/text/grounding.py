@@ -33,5 +33,5 @@ def unfounded_clause(text: str, source: str) -> str | None:
 
 def is_translation(text: str, source: str) -> bool:
     """Agents often answer in English whatever the person writes. Then only names and numbers can be compared."""
-    is_foreign = not text.isascii() and not ENGLISH.search(text) and any(c.isalpha() for c in text if not c.isascii())
+    is_foreign = not ENGLISH.search(text) and any(c.isalpha() and not c.isascii() for c in text)
     return is_foreign and len(ENGLISH.findall(source)) >= 3 and len(particulars(text)) >= 2

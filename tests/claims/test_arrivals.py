@@ -29,3 +29,23 @@ def test_what_one_deleted_takes_the_others_wording_along_unless_the_user_wrote_t
         desktop.run(said(AGAIN, 6), options=CURATED)
     meet(laptop, desktop)
     assert laptop.texts() == desktop.texts() == ([CENTS, AGAIN] if is_own else [CENTS])
+
+
+def test_a_deletion_takes_no_other_claim_along(machines):
+    laptop, desktop = machines
+    laptop.run(said(DOCKER, 5), options=CURATED)
+    cut_line(laptop.note(DOCKER), f"- {DOCKER}")
+    laptop.run()
+    desktop.run(said("The tests never need Docker.", 6), options=CURATED)
+    meet(laptop, desktop)
+    assert laptop.texts() == desktop.texts() == [CENTS, "The tests never need Docker."]
+
+
+def test_look_alikes_stay_apart_and_of_two_wordings_the_users_is_kept(machines):
+    laptop, desktop = machines
+    ports = ["Staging uses the shared bucket.", "Production uses the shared bucket."]
+    laptop.run(said(DOCKER, 5), said(ports[0], 5), options=CURATED)
+    edit(desktop.note(CENTS), "- Money", f"- {AGAIN}\n- Money")
+    desktop.run(said(ports[1], 6), options=CURATED)
+    meet(laptop, desktop)
+    assert laptop.texts() == desktop.texts() == sorted([CENTS, AGAIN, *ports])

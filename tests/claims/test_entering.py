@@ -81,3 +81,30 @@ def test_the_llms_late_reading_of_a_source_is_no_repetition(kb, model):
     model.writes("Always squash commits before merging.", "Always squash", "yes, every time")
     model.run()
     assert kb.claim("squash")["repeated"] == 0
+
+
+def test_the_opposite_of_a_deleted_claim_is_written(kb, model):
+    learn(kb, model, POST)
+    model.run()
+    cut_line(kb.note(POST), f"- {POST}")
+    learn(kb, model, "Harvest reports never leave by post.", 5)
+    model.run()
+    assert kb.texts() == ["Harvest reports never leave by post."]
+
+
+@pytest.mark.parametrize(("day", "winner"), [(1, "post"), (9, "van")])
+def test_the_later_of_two_flagged_claims_is_the_one_to_accept(kb, model, day, winner):
+    learn(kb, model, POST, 5)
+    model.run()
+    talk(kb, "b", day, agent("Should harvest reports leave with the van each month?"), you("yes"))
+    model.writes(POST.replace("post", "van"), "with the van", "yes")
+    model.run()
+    assert f"- [ ] {POST.replace('post', winner)}" in kb.files()["REVIEW.md"]
+
+
+def test_only_so_many_known_claims_are_shown(kb, model):
+    facts = [f"Harvest reports for the farm K{n}x leave by post each month." for n in range(30)]
+    kb.run(*map(said, facts), options=CURATED)
+    talk(kb, "b", 9, you("do harvest reports for a farm leave by post each month?"))
+    model.run()
+    assert 5 < sum(fact in model.excerpts[0] for fact in facts) < 20

@@ -101,3 +101,24 @@ def test_a_memory_that_the_agent_saved_from_our_brief_is_an_echo(kb):
     kb("run", memory)
     assert [row["reason"] for row in kb.rows("observations") if row["source"] != "prompt"] == ["echo"]
     assert len(kb.claim("squash")["evidence"]) == 1
+
+
+def test_a_value_that_is_stated_again_retires_what_had_replaced_it(kb):
+    solr, moved = "We use Solr for search.", "We switched search from Solr to Meilisearch."
+    for day, text in enumerate((solr, moved, solr), 1):
+        kb.run(said(text, day, "prompt"), options=CURATED)
+    assert (kb.texts(), kb.texts("superseded")) == ([solr], [moved])
+
+
+def test_a_flagged_claim_that_the_person_states_again_has_the_last_word(kb):
+    first, second = "Never use barrel files.", "Forget that rule about barrel files."
+    kb.run(said(first, 1, "prompt"), said(second, 2, "prompt"), options=CURATED)
+    kb.run(said(first, 3, "prompt"), options=CURATED)
+    assert f"- [ ] {first}" in kb.files()["REVIEW.md"]
+
+
+def test_the_agent_telling_a_noted_claim_in_other_words_is_an_echo(kb):
+    kb.run(said(FINDING))
+    talk(kb, "a", 5, you("why is it slow?"), agent(FINDING.replace("60 seconds", "1 minute")))
+    kb("run", kb.folder / "logs")
+    assert len(kb.claim("proxy")["evidence"]) == 1
