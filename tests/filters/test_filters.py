@@ -35,6 +35,8 @@ VERDICTS = [
     (bash("time git -C x log 2>/dev/null"), None, "shell"),
     (bash("cat > a.txt <<EOF\nls\nEOF"), None, None),
     (bash("sed -i s/a/b/ x"), None, None),
+    (bash("timeout 1.5m cat x"), None, "shell"),
+    (bash("2to3 -w test"), None, None),
     ({"source": "prompt", "content": "never squash merges"}, "short_prompt", None),
     ({"source": "turn", "content": "Looked into it.", "confidence": 0.5}, "low_confidence", None),
     ({"source": "turn", "content": "First.", "topic": "Cache"}, None, None),

@@ -1,5 +1,6 @@
 """Finds every command in a shell line."""
 
+import re
 from functools import lru_cache
 
 import tree_sitter_bash
@@ -7,6 +8,7 @@ from tree_sitter import Language, Parser
 
 WRAPPERS = {"time", "sudo", "env", "nice", "nohup", "command", "xargs", "timeout"}
 GIT_OPTIONS_WITH_VALUE = {"-C", "-c"}
+NUMBER = r"[\d.]*\d[smhd]?"  # also a duration; `7z` is a program
 FILE_WRITE = ">"  # stands for a redirection into a file
 BASH = Language(tree_sitter_bash.language())
 
@@ -34,7 +36,7 @@ def _writes_a_file(redirect: bytes) -> bool:
 
 def _comes_before_program(word: str) -> bool:
     """A wrapper, or its option, number or assignment, as in `timeout -k 5 60 env CI=1 make`."""
-    return not word or word in WRAPPERS or word[0] in "-0123456789" or "=" in word
+    return not word or word in WRAPPERS or word.startswith("-") or "=" in word or bool(re.fullmatch(NUMBER, word))
 
 
 def _unwrapped(words: list[str]) -> tuple[str, ...]:
