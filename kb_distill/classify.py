@@ -18,7 +18,9 @@ if TYPE_CHECKING:
 
 SURE = 0.9  # the least score at which a tool's message is believed
 PENALTIES = {"short_prompt": 0.2, "low_confidence": 1.0, "repeated_topic": 0.5}  # in logits
-NOT_LASTING, TOOL_EVENT = "not_lasting", "tool_event"
+NOT_LASTING = "not_lasting"
+TOOL_EVENT = "tool_event"
+LONGEST_PROGRAM = 40  # characters of its name that the report shows
 
 # A tool event is prose only if it is a message or a page written for people. Output is never anyone's voice.
 WRITTEN = {"comment", "message", "post", "send", "reply", "page", "doc", "document", "issue", "pull", "review"}
@@ -36,7 +38,7 @@ def rule_pass(observations: list[Observation], filters: Filters) -> list[Judged]
             judged.append(Judged(observation, observation.role))
         else:
             reason = reason or (NOT_LASTING if _is_prose(observation) else TOOL_EVENT)
-            judged.append(Judged(observation, reason, 0.0, _channel(observation)))
+            judged.append(Judged(observation, reason, score=0.0, channel=_channel(observation)))
     return judged
 
 
@@ -45,8 +47,10 @@ def needs_model(item: Judged, settings: Settings) -> bool:
 
 
 def _is_prose(observation: Observation) -> bool:
+    if observation.source != "tool":
+        return True
     tool = observation.tool or ""
-    return observation.source != "tool" or not (WRITTEN.isdisjoint(tool_words(tool)) or NOT_WRITTEN.search(tool))
+    return any(word in WRITTEN for word in tool_words(tool)) and not NOT_WRITTEN.search(tool)
 
 
 def _channel(observation: Observation) -> str | None:
@@ -54,8 +58,9 @@ def _channel(observation: Observation) -> str | None:
     if observation.tool != "Bash" or not (working := working_commands(observation.command or "")):
         return observation.tool if observation.source == "tool" else None
     program, *arguments = working[0]
-    subcommand = [word for word in arguments[:1] if re.fullmatch(r"[a-z][a-z-]{1,15}", word)]
-    return f"$ {' '.join([program[:40], *subcommand])}"
+    channel = f"$ {program[:LONGEST_PROGRAM]}"
+    has_subcommand = arguments and re.fullmatch(r"[a-z][a-z-]{1,15}", arguments[0])
+    return f"{channel} {arguments[0]}" if has_subcommand else channel
 
 
 def model_pass(judged: list[Judged], settings: Settings) -> list[Judged]:

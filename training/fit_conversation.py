@@ -21,11 +21,13 @@ from training.examples import examples, is_held_out
 
 INVENTED = "invented"
 # Real prompts hold few plainly stated rules. The invented ones keep those from being forgotten, at this weight.
-INVENTED_WEIGHT, DOUBTFUL_WEIGHT = 0.2, 0.5
+INVENTED_WEIGHT = 0.2
+DOUBTFUL_WEIGHT = 0.5  # of a sentence that is labelled neither signal nor noise
 SCREENED_IN = 0.25  # of real sentences; they hold three quarters of the signal
 # The fitted logits at which a sentence is queued, and active. Above the second, about two thirds of a
 # held-out author's sentences are signal or doubtful. The first is low since the queue keeps only its best anyway.
-QUEUED_FROM, ACTIVE_FROM = -2.1, 0.6
+QUEUED_FROM = -2.1
+ACTIVE_FROM = 0.6
 REPLY_HANDICAP = 0.3  # in logits: the labels say that a finding would last, and cannot say that it is true
 
 encoded = cache(sentence_logits)
@@ -39,7 +41,8 @@ def fit_conversation(clones: Path) -> None:
     reply_rows = np.array([_screen_rows(item)[item.place] for item in replies])
     is_real = np.array([item.author != INVENTED for item in prompts])
 
-    screen, prompt = _fitted(screen_rows, prompts), _on_our_tiers(_fitted(prompt_rows, prompts))
+    screen = _fitted(screen_rows, prompts)
+    prompt = _on_our_tiers(_fitted(prompt_rows, prompts))
     gate = np.quantile(screen_rows[is_real] @ screen, 1 - SCREENED_IN)
     reply = _on_our_tiers(_fitted(reply_rows, replies))
     reply[0] -= REPLY_HANDICAP
@@ -91,7 +94,8 @@ def _on_our_tiers(weights: np.ndarray) -> np.ndarray:
 
 def _report(prompts: list[Sentence], rows: np.ndarray, is_real: np.ndarray) -> None:
     """Each author is scored by weights that were fitted without them."""
-    authors, chances = np.array([item.author for item in prompts]), np.zeros(len(prompts))
+    authors = np.array([item.author for item in prompts])
+    chances = np.zeros(len(prompts))
     for author in sorted(set(authors[is_real])):
         weights = _fitted(rows[authors != author], [item for item in prompts if item.author != author])
         chances[authors == author] = sigmoid(rows[authors == author] @ _on_our_tiers(weights))
@@ -100,5 +104,6 @@ def _report(prompts: list[Sentence], rows: np.ndarray, is_real: np.ndarray) -> N
     chances = chances[is_real]
     print(f"prompts: {len(signal)} sentences, average precision {average_precision_score(signal > 0, chances):.2f}")
     for name, kept in (("active", (chances >= SIGNAL) & stands_alone), ("active or queued", chances >= REVIEW)):
-        precision, recall = (signal[kept] > 0).mean(), kept[signal == 1].mean()
+        precision = (signal[kept] > 0).mean()
+        recall = kept[signal == 1].mean()
         print(f"prompts, {name}: {kept.sum()}, {precision:.2f} signal or doubtful, {recall:.2f} of the signal")

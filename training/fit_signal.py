@@ -23,7 +23,8 @@ REAL_SHARE = {"prompt": 0.04, "turn": 0.04, "manual": 0.25, "tool": 0.1}
 GATE_RECALL = 0.98  # of the held-out passages with signal
 # Real logs are harder than the examples, and an agent's real findings less tidy. These allowances, in logits, were
 # set on model-labelled passages from public logs, which are not part of the project.
-GATE_MARGIN, SOFTENING = 1.0, 0.75
+GATE_MARGIN = 1.0
+SOFTENING = 0.75
 ALLOWANCE = {"prompt": 0.1, "turn": 1.0, "manual": 1.65, "tool": 0.0}
 
 
@@ -40,7 +41,8 @@ def targets(items: list[Example]) -> tuple[np.ndarray, np.ndarray]:
 
 
 def real_weights(items: list[Example], signal: np.ndarray) -> np.ndarray:
-    sources, weights = np.array([item.source for item in items for _ in item.labels]), np.ones(len(signal))
+    sources = np.array([item.source for item in items for _ in item.labels])
+    weights = np.ones(len(signal))
     for source, share in REAL_SHARE.items():
         ours = signal[sources == source].mean()
         weights[(sources == source) & signal] = share / (1 - share) * (1 - ours) / ours
@@ -49,7 +51,8 @@ def real_weights(items: list[Example], signal: np.ndarray) -> np.ndarray:
 
 def fit_signal() -> None:
     every = examples()
-    train, held = ([item for item in every if is_held_out(item.author) == side] for side in (False, True))
+    train = [item for item in every if not is_held_out(item.author)]
+    held = [item for item in every if is_held_out(item.author)]
     signal, clear = targets(train)
     linear = LogisticRegression(C=10, solver="liblinear", dual=True, random_state=0)
     linear.fit(ngram_matrix(reattributed(train, 0))[clear], signal[clear])

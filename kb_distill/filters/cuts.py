@@ -67,7 +67,8 @@ class Filters:
             return None
         session = observation.session or ""
         key = crc32(topic.encode())
-        topics = self.recent[session] = self.recent.pop(session, [])
+        topics = self.recent.pop(session, [])
+        self.recent[session] = topics  # now last, so that the session unused for longest is forgotten first
         if key in topics:
             return "repeated_topic"
         topics.append(key)
@@ -93,7 +94,9 @@ def _default_reason(observation: Observation) -> str | None:
     tool = observation.tool if observation.source != "manual" else None
     if tool == "Bash":
         return "shell" if observation.command and not working_commands(observation.command) else None
-    return (tool and _tool_reason(tool)) or ("meta" if _is_not_original(observation) else None)
+    if tool and (reason := _tool_reason(tool)):
+        return reason
+    return "meta" if _is_not_original(observation) else None
 
 
 def _is_harness_text(observation: Observation) -> bool:
@@ -113,6 +116,7 @@ def _is_not_original(observation: Observation) -> bool:
 
 
 def mentions_recall(lowered: str) -> bool:
+    """The plain words are looked for first, since the pattern is slow and few texts hold any."""
     hinted = "note" in lowered or "memor" in lowered or "knowledge" in lowered or "recalled" in lowered
     return hinted and bool(re.search(rules.RECALLED, lowered))
 

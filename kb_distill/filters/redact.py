@@ -33,6 +33,7 @@ def secrets_in(text: str) -> list[Span]:
     spans = [*by_shape(text), *by_place(text, lower)]
     for name in names_in(text, lower):
         spans += _by_name(text, name)
+    # Each span is kept as it is, since a `Guess` must stay one.
     return [span for span in spans if span[0] < span[1] and not re.fullmatch(OUR_ID, text[span[0] : span[1]])]
 
 
@@ -45,9 +46,10 @@ def _by_name(text: str, name: Name) -> list[Span]:
 
 
 def fingerprints(text: str, spans: list[Span]) -> Iterator[Fingerprint]:
-    """Of the values to bar from every text: no guess, no ordinary word, nor a service's name as its own password."""
+    """Of the values to bar from every text. Guesses and ordinary words are left out, and so is a service's own name."""
     for start, end in (span for span in spans if not isinstance(span, Guess)):
         value = text[start:end]
+        # As in ACME_PASSWORD=acme, or acme:acme@host.
         names_service = value.isalpha() and re.search(rf"(?i){value[:100]}[_:]", text[max(0, start - 60) : start])
         if not names_service and not is_ordinary(value) and (found := fingerprint(value)):
             yield found

@@ -1,10 +1,9 @@
 """The capture filters' data. `cuts.py` applies it."""
 
-SHORT_PROMPT = 30
+# The amp-mem plugin's own thresholds and lists, which both profiles share.
+SHORT_PROMPT = 30  # characters
 LOW_CONFIDENCE = 0.75
-TOPIC_WINDOW = 50
-
-# The amp-mem plugin's own lists, which both profiles share.
+TOPIC_WINDOW = 50  # topics of one session
 NAMED_TOOLS = {
     "amp_mem_search": "meta",
     "amp_mem_save": "meta",
@@ -43,11 +42,8 @@ READING_SUBCOMMANDS = {
     "kubectl": "get describe logs top",
     "docker": "ps logs images inspect",
 }
-READ_COMMANDS = (
-    *SKIPPED_COMMANDS,
-    *READING_PROGRAMS,
-    *(f"{program} {verb}" for program, verbs in READING_SUBCOMMANDS.items() for verb in verbs.split()),
-)
+READING_PHRASES = [f"{program} {verb}" for program, verbs in READING_SUBCOMMANDS.items() for verb in verbs.split()]
+READ_COMMANDS = SKIPPED_COMMANDS + tuple(READING_PROGRAMS + READING_PHRASES)
 WRITING_OPTIONS = {"sed": ("-i", "--in-place"), "yq": ("-i",), "find": ("-delete", "-exec"), "sort": ("-o",)}
 
 # An agent saying that it quotes a memory. Matched in lower case.

@@ -29,8 +29,8 @@ from kb_distill.settings import Settings
 from kb_distill.text.keys import digest
 from kb_distill.workspace import Workspace
 
-NAMED_BAD_LINES = 5  # a file
-LEAD = 4  # more chunks under way than there are workers, since logs differ in size and are stored in order
+NAMED_BAD_LINES = 5  # warnings name this many lines of one file, and count the rest
+LEAD = 4  # chunks under way beyond one for each worker, since logs differ in size and are stored in order
 PER_COMMIT = 1_000  # observations; a commit for each short log would take longer than storing it
 
 
@@ -50,8 +50,8 @@ class Step(NamedTuple):
     position: Position
     judged: list[Judged]
     judgements: list[Future[Judgement]]
-    present: set[str] | None = None
-    dropped: dict[int, str] | None = None
+    present: set[str] | None = None  # as in `Chunk`
+    dropped: dict[int, str] | None = None  # as in `Loaded`
 
 
 def load_chunk(
@@ -67,8 +67,8 @@ def load_chunk(
     dropped = {id_: session for session, ids in held.items() for id_ in set(position.held.get(session, ())) - set(ids)}
     is_log = position.is_log or bool(chunk.observations)
     after = replace(position, cursor=chunk.cursor, topics=topics, is_log=is_log, held=position.held | held)
-    chunk.observations = []
-    return Loaded(chunk, judged, after, repeats, dropped)
+    chunk.observations = []  # `judged` holds them, and a worker process would send them twice
+    return Loaded(chunk=chunk, judged=judged, position=after, repeats=repeats, dropped=dropped)
 
 
 def unread_bytes(db: Ledger, changed: list[tuple[Log, str]]) -> int:
@@ -77,7 +77,8 @@ def unread_bytes(db: Ledger, changed: list[tuple[Log, str]]) -> int:
     for log, _ in changed:
         cursor = load.stored_position(db, log).cursor
         with suppress(OSError):  # reading it will report that
-            sizes.append(max(0, Path(log.path).stat().st_size - (0 if cursor.from_top else cursor.offset)))
+            already_read = 0 if cursor.from_top else cursor.offset
+            sizes.append(max(0, Path(log.path).stat().st_size - already_read))
     return sum(sizes) - max(sizes, default=0)
 
 
@@ -92,12 +93,12 @@ class Intake:
         self.projects = Projects(workspace.db, workspace.settings.projects)
 
     def take_in(self, changed: list[tuple[Log, str]], workers: int) -> None:
-        started = ahead(((log, now, *self._start(log)) for log, now in changed), workers + LEAD)
+        started = ahead((self._start(log, signature) for log, signature in changed), workers + LEAD)
         ready: list[Step] = []
-        for step in ahead(chain.from_iterable(self._steps(*log) for log in started), workers + LEAD):
+        for step in ahead(chain.from_iterable(started), workers + LEAD):
             wait(step.judgements)
             ready.append(step)
-            if sum(len(each.judged) + 1 for each in ready) >= PER_COMMIT:
+            if sum(len(each.judged) + 1 for each in ready) >= PER_COMMIT:  # an empty chunk counts as one
                 self._store(ready)
                 ready = []
         self._store(ready)
@@ -115,11 +116,12 @@ class Intake:
                 load.store_position(self.db, step.log, step.signature, step.position)
                 self.workspace.progress.advance(len(step.judged))
 
-    def _start(self, log: Log) -> tuple[Position, Future[Loaded]]:
+    def _start(self, log: Log, signature: str) -> Iterator[Step]:
+        """The first chunk starts to load at once, before any step is asked for."""
         position = load.stored_position(self.db, log)
         if position.cursor.from_top and position.cursor.midway:  # what its reader remembered was lost with the last run
             position = Position(is_log=True)
-        return position, self._load(log, position, Repeats())
+        return self._steps(log, signature, position, self._load(log, position, Repeats()))
 
     def _load(self, log: Log, position: Position, repeats: Repeats) -> Future[Loaded]:
         return self.executor.submit(
@@ -149,7 +151,15 @@ class Intake:
             judged = new_or_changed(self.db, judged)
             finished = signature if not (chunk.more or unknown) else None
             judgements = submit_to_models(self.executor, judged, self.settings)
-            yield Step(log, finished, kept, judged, judgements, chunk.present, dropped)
+            yield Step(
+                log=log,
+                signature=finished,
+                position=kept,
+                judged=judged,
+                judgements=judgements,
+                present=chunk.present,
+                dropped=dropped,
+            )
             if not chunk.more:
                 break
         if unknown and not trouble:
@@ -160,11 +170,12 @@ class Intake:
             return
         if not kept.mentioned:
             self.workspace.warnings.append(f"{trouble} It will not be mentioned again.")
-        yield Step(log, signature, replace(kept, mentioned=True), [], [])
+        yield Step(log=log, signature=signature, position=replace(kept, mentioned=True), judged=[], judgements=[])
 
     def _mention_once(self, log: Log, kinds: set[str]) -> None:
         for kind in sorted(kinds):
-            if not get_meta(self.db, key := f"new kind {digest(kind)}"):
+            key = f"new kind {digest(kind)}"
+            if not get_meta(self.db, key):
                 set_meta(self.db, key, True)
                 self.workspace.warnings.append(
                     f"{log.name} has lines of a new kind, {kind!r}, which are skipped. It will not be mentioned again."
@@ -185,7 +196,7 @@ def take_in_captured(workspace: Workspace) -> Tally:
     log = workspace.settings.capture_log
     changed = changed_logs(workspace, [log_at(log.resolve())]) if log.exists() else []
     with open_executor(None) as (executor, workers):
-        Intake(workspace, executor, tally, None).take_in(changed, workers)
+        Intake(workspace, executor, tally, since=None).take_in(changed, workers)
     return tally
 
 

@@ -77,7 +77,7 @@ def _of_prompt(content: str) -> list[Part]:
 
 
 def _of_narration(content: str) -> str:
-    """Most of it announces the next tool call, so neither its start nor its end has a claim to be kept."""
+    """Most of it announces the next tool call, so only the likely sentences are kept, wherever they stand."""
     sentences = pieces(content)
     likely = {place for place, chance in enumerate(_promise(sentences)) if chance >= LIKELY_NARRATION}
     return shortened(joined(sentences, likely), NARRATION, _promise)

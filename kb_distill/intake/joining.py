@@ -40,7 +40,8 @@ def _name_folder(known: Projects, path: str, name: str) -> None:
 
 
 def _rename(known: Projects, old: str, new: str) -> None:
-    by_name, called = known.find(NAME + old), known.called(old)
+    by_name = known.find(NAME + old)
+    called = known.called(old)
     if by_name and by_name.removesuffix(UNPLACED).casefold() == old.casefold() and not known.is_placed(by_name):
         known.join(by_name, new)
     if by_name and len(called) > 1 and new in called:
@@ -51,7 +52,8 @@ def _rename(known: Projects, old: str, new: str) -> None:
 
 
 def _move(workspace: Workspace, old: str, new: str) -> None:
-    db, local = workspace.db, workspace.settings.local_projects
+    db = workspace.db
+    local = workspace.settings.local_projects
     if old in local and new not in local:
         raise UsageError(f"The project {old!r} is to become {new!r}: add that name to `local_projects` first.")
     staying = {text_key(claim.text): claim for claim in claims.in_project(db, new, "active", "review")}
@@ -66,4 +68,5 @@ def _move(workspace: Workspace, old: str, new: str) -> None:
 
 
 def _standing(claim: Claim) -> tuple[bool, bool]:
+    """Of two claims with the same words, the one that the user has touched stays, or else the active one."""
     return claim.touched, claim.status == "active"

@@ -10,9 +10,7 @@ from kb_distill.settings import Settings
 from kb_distill.workspace import Workspace
 
 TASK_SIZE = 100  # observations for the models
-
-
-Judgement = tuple[list[Judged], dict[int, bytes]]  # and their statements' vectors
+Judgement = tuple[list[Judged], dict[int, bytes]]  # the observations, and their statements' vectors by key
 
 
 def judge(judged: list[Judged], settings: Settings) -> Judgement:
@@ -29,6 +27,7 @@ def judge(judged: list[Judged], settings: Settings) -> Judgement:
 
 
 def submit_to_models(executor: Executor, judged: list[Judged], settings: Settings) -> list[Future[Judgement]]:
+    """Narration, plans and failures that no filter cut get no score, but go along for their excerpts."""
     prose = [item for item in judged if classify.needs_model(item, settings) or item.reason == item.observation.role]
     return [executor.submit(judge, prose[n : n + TASK_SIZE], settings) for n in range(0, len(prose), TASK_SIZE)]
 

@@ -1,4 +1,4 @@
-"""Has a claim follow its evidence, when that was withdrawn or judged again. The user's own claims never do."""
+"""Updates a claim whose evidence was withdrawn or judged again. One that the user has touched keeps its status."""
 
 from kb_distill.claims import status
 from kb_distill.claims.evidence import latest
@@ -15,7 +15,8 @@ def follow_lost_evidence(workspace: Workspace) -> None:
     ids = logs.take_lost_evidence(db)
     evidence = statements.evidence(db, ids)
     for claim_id in reversed(claims.by_id(db, ids)):  # newest first, since each may bring back the one before it
-        claim, left = claims.by_id(db, [claim_id])[claim_id], evidence[claim_id]
+        claim = claims.by_id(db, [claim_id])[claim_id]  # read anew: an earlier round may have changed it
+        left = evidence[claim_id]
         if claim.touched or claim.status in ("rejected", "merged"):
             status.record(workspace, claim, "one of its sources was withdrawn")
         elif _still_proved(claim, left):

@@ -1,6 +1,7 @@
 """Which logs may hold something new. It imports no reader, so a night with nothing new stays short."""
 
 import os
+from collections.abc import Mapping
 from pathlib import Path
 
 from kb_distill import __version__
@@ -19,8 +20,14 @@ def changed_logs(workspace: Workspace, found: list[Log]) -> list[tuple[Log, str]
     seen = logs.signatures(workspace.db)
     fields = workspace.settings.fields
     found = _deleted_memories(seen.keys() - {log.name for log in found}) + found
-    now = [f"{digest(signature(log.path), signature(f'{log.path}-wal'), fields, __version__):x}" for log in found]
-    return [(log, new) for log, new in zip(found, now, strict=True) if new != seen.get(log.name)]
+    signed = [(log, _signature_of(log, fields)) for log in found]
+    return [(log, now) for log, now in signed if now != seen.get(log.name)]
+
+
+def _signature_of(log: Log, fields: Mapping[str, str]) -> str:
+    """A database's new rows may be in its `-wal` file alone."""
+    wal = f"{log.path}-wal"
+    return f"{digest(signature(log.path), signature(wal), fields, __version__):x}"
 
 
 def _deleted_memories(read_before: set[str]) -> list[Log]:

@@ -11,7 +11,7 @@ from kb_distill.text.keys import digest, folded
 
 
 def new_or_changed(db: Ledger, judged: list[Judged]) -> list[Judged]:
-    """Each once. An observation that is private or forgotten stays so, whatever its log says now."""
+    """Each observation once. One that is private or forgotten stays so, whatever its log says now."""
     firsts: dict[int, Judged] = {}
     for item in judged:
         firsts.setdefault(item.observation.id, item)
@@ -67,7 +67,8 @@ def follow_erasures(db: Ledger, path: str, present: set[str]) -> None:
     """Withdraws the rows that a database no longer has. If several are gone and none is left, it is a new database."""
     rows = [row for row in observations.by_id(db, logs.rows_from(db, path)) if not row.withdrawn]
     erased = {row.id for row in rows if row.ref not in present}
-    if len(erased) == 1 or 0 < len(erased) < len(rows):
+    is_new_database = len(erased) > 1 and len(erased) == len(rows)
+    if erased and not is_new_database:
         hand_over(db, dict.fromkeys(erased))
         withdraw(db, erased)
 
@@ -89,15 +90,16 @@ def withdraw(db: Ledger, ids: set[int]) -> None:
 
 
 def hand_over(db: Ledger, successors: dict[int, Judged | None]) -> list[str]:
-    """Takes the excerpts and the evidence from stored observations. What its successor still says passes to that.
+    """Removes the excerpts and evidence of stored observations. Evidence that a successor still gives moves to it.
 
     Returns the claims that keep evidence in this way.
     """
     ids = list(successors)
     read = {(entry.observation, entry.text) for entry in entries.of_observations(db, ids) if entry.extracted}
     for old_id, successor in successors.items():
-        for entry in successor.entries if successor else ():
-            entry.extracted = (old_id, entry.text) in read
+        if successor:
+            for entry in successor.entries:
+                entry.extracted = (old_id, entry.text) in read
     entries.delete(db, ids)
     fixes.delete(db, ids)
     evidence = statements.of_observations(db, ids)

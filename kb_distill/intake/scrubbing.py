@@ -3,6 +3,7 @@
 A new table needs nothing here. A new file that holds text needs a line in `scrub`.
 """
 
+import os
 import sqlite3
 from collections import defaultdict
 from contextlib import closing
@@ -41,14 +42,14 @@ def warn_of_secrets(workspace: Workspace, paths: list[str]) -> None:
 def scrub(workspace: Workspace, find: Finder, lost: dict[str, str] | None = None) -> list[str]:
     """Masks whatever `find` finds, and returns the paths of the notes that held any.
 
-    `lost` has, by note, the text that was taken from it already, after which it must not stay named.
+    `lost` has, for each note, the text that was already taken out of it. The note must not stay named after that text.
     """
     db = workspace.db
     mask = lru_cache(maxsize=4096)(partial(_masked_by, find, MASK))
     lost = defaultdict(str, lost or {})
     _scrub_claims(db, mask, lost)
     scrubbed = scrub_notes(workspace, find, lost)
-    # A path must name its file until that has moved.
+    # A note's path stays unmasked until its file has been renamed, or the file could not be found.
     paths = {note.path for note in notes.listing(db)} | {note.next_path for note in notes.stale(db)}
 
     def mask_but_paths(text: str) -> str:
@@ -67,7 +68,7 @@ def _masked_by(find: Finder, mask: str, text: str) -> str:
 
 
 def _scrub_claims(db: Ledger, mask: Change, lost: defaultdict[str, str]) -> None:
-    """These have keys that follow their text, and go altogether if the secret was their point."""
+    """Statements and claims need more than a mask: a key follows its text, and one that only gave a secret goes."""
     old = [statement for statement in statements.every(db) if mask(statement.text) != statement.text]
     statements.delete(db, old)
     statements.save(db, [kept for statement in old if (kept := masked_statement(statement, mask))])
@@ -98,7 +99,7 @@ def _scrub_capture_log(workspace: Workspace, find: Finder) -> None:
             for mask in (MASK, "*"):
                 new = texts.changed_value(old, partial(_masked_by, find, mask))
                 if new != old and len(written := msgspec.json.encode(new)) < len(line):
-                    log.seek(-len(line), 1)
+                    log.seek(-len(line), os.SEEK_CUR)
                     log.write(written.ljust(len(line) - 1) + b"\n")
                     break
 

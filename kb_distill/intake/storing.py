@@ -43,7 +43,11 @@ def store(workspace: Workspace, judged: list[Judged], projects: Projects) -> lis
 
 
 def _make_way(db: Ledger, judged: list[Judged], outdated: dict[int, int], replaced: dict[int, int]) -> list[str]:
-    """Both give a stored observation's successor. An outdated one stays as noise; a replaced one was the same event."""
+    """Removes the stored observations that new ones succeed, and returns the claims whose evidence passed on.
+
+    Both mappings lead from a stored id to its successor's. An outdated observation stays as noise. A replaced one was
+    another record of the same event, and is deleted.
+    """
     if not (outdated or replaced):
         return []
     by_id = {item.observation.id: item for item in judged}

@@ -49,7 +49,7 @@ class Twins:
     def __init__(self, db: Ledger) -> None:
         self.db = db
         self.copied: set[int] = set()  # a fork copies each message once; one more like it was said anew
-        self.replaced: dict[int, int] = {}  # a stored twin's id: that of the better record
+        self.replaced: dict[int, int] = {}  # from a stored twin's id to that of the better record
 
     def admit(self, observation: Observation) -> bool:
         """Whether to store it: it has no twin, or it takes its twin's place."""
@@ -72,6 +72,7 @@ class Twins:
         return True
 
     def _are_twins(self, own: Sighting, other: Sighting, ancestors: list[int], is_plan: bool) -> bool:
+        """Within one format only a fork's copy is a twin, or a plan, which the next session opens with."""
         if other.session in ancestors:
             return other.observation not in self.copied and (other.ts or 0) <= (own.ts or 0)
         if _is_copy_of(other, own):

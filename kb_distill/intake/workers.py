@@ -16,7 +16,7 @@ WORTH_PROCESSES = 64_000_000
 MOST_PROCESSES = 4  # each holds the models, and the one writer could keep no more busy
 
 T = TypeVar("T")
-Workers = tuple[Executor, int]  # and how many tasks it runs at once
+Workers = tuple[Executor, int]  # the executor, and how many tasks it runs at once
 
 
 def open_executor(

@@ -45,7 +45,7 @@ def locate(directory: str) -> Place:
     if not path.is_absolute():  # another system's
         return Place(spelled(outside))
     if repository := repository_at(path):
-        return Place(spelled(repository.root), repository, exists=True)
+        return Place(spelled(repository.root), repository=repository, exists=True)
     return Place(spelled(outside), exists=os.path.isdir(path))  # noqa: PTH112 - this one never raises
 
 

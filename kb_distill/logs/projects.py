@@ -16,10 +16,11 @@ HOLDS_PROJECTS = re.compile(
     r"(?i)code|src|dev\w*|work|workspaces?|pro[jy]e[ck]t\w*|repos?|git\w*|source|sites|apps|clients|documents|desktop|tmp"
 )
 MAX_NAME = 120
+# A project is known by keys: its paths, and what follows these three prefixes.
 REMOTE = "remote:"
 COMMIT = "commit:"
 NAME = "name:"
-UNPLACED = " (by name)"
+UNPLACED = " (by name)"  # ends the name of a project that may be any of several folders
 
 
 class Projects:
@@ -54,6 +55,7 @@ class Projects:
         return found | {exact} if exact and self.is_placed(exact) else found
 
     def is_placed(self, name: str) -> bool:
+        """Whether more than a bare name is known of it."""
         return any(not key.startswith(NAME) for key in self.keys.get(name, ()))
 
     def remember(self, key: str | None, name: str) -> None:
@@ -81,7 +83,8 @@ class Projects:
         key = key.casefold()
         if key in self.by_key:
             self.keys[self.by_key[key]].discard(key)
-        self.by_key[key] = self.taken[name.casefold()] = name
+        self.by_key[key] = name
+        self.taken[name.casefold()] = name
         self.keys[name].add(key)
         if is_path(key):
             self.roots_called[PurePosixPath(key).name].add(key)
@@ -160,7 +163,7 @@ class Projects:
         return self._has(name, REMOTE) or self._has(name, COMMIT)
 
     def unite(self, one: str, other: str) -> str:
-        """The plainer name stays, and of two as plain the other's."""
+        """Joins two projects under the plainer name, or under `other` if both are as plain."""
         kept = min(other, one, key=lambda name: (name.endswith(UNPLACED), name.count("/")))
         self.join(one if kept == other else other, kept)
         return kept

@@ -34,7 +34,7 @@ class Sources(NamedTuple):
 
 def find_logs(named: Sequence[str], settings: Settings, cleanup: ExitStack) -> Sources:
     """The logs named, or else the configured ones; and always what the hook has captured."""
-    found = Sources([], [])
+    found = Sources(logs=[], problems=[])
     if settings.scheduler and "-" in named:
         raise UsageError("A cluster's workers cannot read standard input: name a file.")
     for name in named or settings.sources:
@@ -68,7 +68,8 @@ def _matches(pattern: Path) -> list[str]:
 
 
 def log_at(path: Path, walked: bool = False) -> Log:
-    return Log(str(path).encode(errors="backslashreplace").decode(), str(path), walked)
+    """A path may hold bytes that are not UTF-8, which its name spells out."""
+    return Log(name=str(path).encode(errors="backslashreplace").decode(), path=str(path), walked=walked)
 
 
 def _logs_at(path: Path, problems: list[str]) -> Iterator[Log]:
@@ -103,4 +104,4 @@ def _spooled(stream: BinaryIO, cleanup: ExitStack) -> Log:
         if spool.read(1) == b"{":  # a pipe has ended for good, so a cut-off last line is bad, not still being written
             spool.seek(0, os.SEEK_END)
             spool.write(b"\n")
-    return Log("-", str(path), piped=True)
+    return Log(name="-", path=str(path), piped=True)

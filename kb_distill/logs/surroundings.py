@@ -44,7 +44,7 @@ def surroundings(log: Path, found: list[Observation]) -> Surroundings:
 
 
 def _holder(log: Path, folder: str) -> Path | None:
-    """The nearest folder above the log that holds it in a folder of this name."""
+    """The parent of the nearest folder with this name above the log."""
     return next((parent.parent for parent in log.parents if parent.name == folder), None)
 
 
@@ -112,7 +112,7 @@ def _of_antigravity(log: Path, found: list[Observation]) -> Surroundings:
     session = conversation.name
     home = conversation.parent.parent
     is_subagent = session in _antigravity_subagents(conversation.parent, conversation.parent.stat().st_mtime_ns)
-    return Surroundings(name(session), _antigravity_workspace(home, session), is_subagent)
+    return Surroundings(session=name(session), project=_antigravity_workspace(home, session), is_subagent=is_subagent)
 
 
 def _antigravity_workspace(home: Path, session: str) -> str | None:
@@ -151,7 +151,8 @@ def _folder_for(dashed: str, paths: list[str]) -> str | None:
                 return str(folder)
     root, rest = (f"{slug[:1]}:\\", slug[2:]) if os.name == "nt" else ("/", slug)
     on_disk = next(_folders_below(root, rest), None)
-    return name(on_disk) or re.sub(r"^(?:[a-z]-)?(?:users|home)-[a-z0-9]+(?:-|$)", "", slug) or None
+    without_home = re.sub(r"^(?:[a-z]-)?(?:users|home)-[a-z0-9]+(?:-|$)", "", slug)
+    return name(on_disk) or without_home or None
 
 
 def _folders_below(folder: str, slug: str) -> Iterator[str]:

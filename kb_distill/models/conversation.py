@@ -14,7 +14,8 @@ from kb_distill.text.passages import Passage
 
 # What the agent says reaches only the review queue, so the encoder does not read it: on real replies, manner ranks
 # as well. Only the likeliest few sentences of a reply count, if their n-grams are in the top tenth of real ones.
-REPLY_GATE, MOST_KEPT = -1.6, 2
+REPLY_GATE = -1.6
+MOST_KEPT = 2
 # A prompt's sentence with n-grams this likely is read whatever its manner: plain facts bear none of a rule's marks.
 PLAINLY_LIKELY = -0.5
 SURE_ENCODER = 1.0  # the logit above which the encoder's word counts for more
@@ -23,8 +24,10 @@ SURE_ENCODER = 1.0  # the logit above which the encoder's word counts for more
 class ConversationModel:
     def __init__(self) -> None:
         with np.load(WEIGHTS / "conversation.npz") as stored:
-            self.screen, self.gate = stored["screen"], float(stored["gate"])
-            self.prompt, self.reply = stored["prompt"], stored["reply"]
+            self.screen = stored["screen"]
+            self.gate = float(stored["gate"])
+            self.prompt = stored["prompt"]
+            self.reply = stored["reply"]
 
     def read_prompt(self, passage: Passage, penalty: float) -> list[Reading]:
         first = signal_model().first_stage("prompt", passage)
@@ -39,7 +42,7 @@ class ConversationModel:
         firsts = [signal_model().first_stage("turn", passage) for passage in passages]
         found = [rejected(first, REPLY_GATE) for first in firsts]
         likely = [
-            (float(screen_inputs([logit], (passages[number].sentences[place],))[0] @ self.reply), number, place)
+            (self._reply_logit(logit, passages[number].sentences[place]), number, place)
             for number, first in enumerate(firsts)
             for place, logit in enumerate(first)
             if logit >= REPLY_GATE
@@ -49,13 +52,17 @@ class ConversationModel:
             found[number][place] = Reading(chance_of(logit - penalty), continues=follows_likely)
         return found
 
+    def _reply_logit(self, first: float, sentence: str) -> float:
+        return float(screen_inputs([first], (sentence,))[0] @ self.reply)
+
 
 def screen_inputs(first: list[float], sentences: tuple[str, ...]) -> Floats:
     return np.array([[1.0, logit, *manner(sentence)] for logit, sentence in zip(first, sentences, strict=True)])
 
 
 def prompt_inputs(screened_on: Floats, second: Floats) -> Floats:
-    first, signal = screened_on[:, 1], second[:, SIGNAL]
+    first = screened_on[:, 1]  # the column after the intercept's
+    signal = second[:, SIGNAL]
     sureness = [np.maximum(first, 0), np.maximum(signal - SURE_ENCODER, 0)]
     return np.column_stack([screened_on, signal, second[:, KIND], *sureness])
 

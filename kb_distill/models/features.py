@@ -17,7 +17,11 @@ ASCII_PIECE = re.compile(r"\w++(?:['./-]\w++)*+|\S", re.ASCII)  # the same piece
 REMEMBERED_WORDS = 50_000
 CODE_SPAN = re.compile(r"`[^`]{1,300}+`")
 HAN = re.compile("([\u3400-\u9fff])")
-OLDER, OLDER_SHARED, NEWER, NEWER_SHARED = 1, 2, 3, 4  # token types
+# The token types of a pair.
+OLDER = 1
+OLDER_SHARED = 2
+NEWER = 3
+NEWER_SHARED = 4
 PAIR_TOKENS = 64  # of each statement
 
 
@@ -75,7 +79,8 @@ def _edge_buckets(source: str, edge: str, word: int, ending: int) -> tuple[int, 
 def _setting_buckets(source: str, heading: str, length: int, place: int) -> tuple[int, ...]:
     forms = (("length", length), ("place", place))
     of_any_source = [_bucket(form) for form in forms]
-    return _bucket("source", source), _bucket("heading", heading), *of_any_source, *(_bucket(source, f) for f in forms)
+    of_this_source = [_bucket(source, form) for form in forms]
+    return _bucket("source", source), _bucket("heading", heading), *of_any_source, *of_this_source
 
 
 def token_spans(source: str, passage: Passage) -> tuple[list[int], list[slice]]:
@@ -94,8 +99,9 @@ def token_spans(source: str, passage: Passage) -> tuple[list[int], list[slice]]:
 
 def pair_tokens(older: str, newer: str) -> tuple[list[int], list[int]]:
     """The tokens of both, and their types: which statement each is in, and whether the other has it too."""
-    first, second = _tokens(older)[:PAIR_TOKENS], _tokens(newer)[:PAIR_TOKENS]
-    shared = {*first} & {*second} - {UNKNOWN}
+    first = _tokens(older)[:PAIR_TOKENS]
+    second = _tokens(newer)[:PAIR_TOKENS]
+    shared = (set(first) & set(second)) - {UNKNOWN}
     first_types = [OLDER_SHARED if token in shared else OLDER for token in first]
     second_types = [NEWER_SHARED if token in shared else NEWER for token in second]
     types = [OLDER, *first_types, OLDER, *second_types, NEWER]

@@ -28,9 +28,10 @@ def model_file(model: str, *choices: str) -> Path:
     for name in choices:
         if (folder / name).exists():
             return folder / name
-    for name in () if named_folder else choices:
-        if _download(model, name, folder / name):
-            return folder / name
+    if not named_folder:
+        for name in choices:
+            if _download(model, name, folder / name):
+                return folder / name
     raise UsageError(f"The embedding model {model} has no {' or '.join(choices)}.")
 
 

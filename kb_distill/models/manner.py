@@ -44,4 +44,5 @@ def manner(sentence: str) -> list[float]:
     lowered = sentence.lower().replace("’", "'")
     signs = {name: bool(pattern.search(lowered)) for name, pattern in PATTERNS.items()}
     is_firm = any(signs[name] for name in FIRM) and not any(signs[name] for name in UNSURE)
-    return [log(len(sentence)), *map(float, (len(sentence) > RAMBLING, *signs.values(), is_firm))]
+    flags = [len(sentence) > RAMBLING, *signs.values(), is_firm]
+    return [log(len(sentence))] + [float(flag) for flag in flags]

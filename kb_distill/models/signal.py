@@ -18,7 +18,7 @@ from kb_distill.records.observations import Source
 from kb_distill.text.passages import Passage
 
 JOINING = 3.0  # logits by which it takes less to join two likely sentences, which are nearly always one piece
-REJECTED = 0.05  # twice the most that a sentence scores if the first stage rejects it
+REJECTED = 0.05  # scales the score of a sentence that the first stage rejects, which stays under half of this
 OTHER_SCRIPT = 1.4  # bytes a character, above which a sentence is hardly in Latin letters
 
 
@@ -69,7 +69,7 @@ def readings(chances: list[float], encoded: Floats) -> list[Reading]:
     found = []
     for chance, before, row in zip(chances, [0.0, *chances], encoded, strict=False):
         needed = -JOINING if min(chance, before) >= REVIEW else 0.0
-        found.append(Reading(chance, KINDS[row[KIND].argmax()], bool(row[CONTINUES] > needed)))
+        found.append(Reading(chance, kind=KINDS[row[KIND].argmax()], continues=bool(row[CONTINUES] > needed)))
     return found
 
 

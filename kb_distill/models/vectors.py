@@ -13,7 +13,8 @@ from kb_distill.workspace import Workspace
 
 
 def vectors_for(workspace: Workspace, texts: Sequence[str]) -> Floats:
-    model, keys = workspace.settings.embedding_model, list(map(text_key, texts))
+    model = workspace.settings.embedding_model
+    keys = [text_key(text) for text in texts]
     found = caches.vectors(workspace.db, model, keys)
     if missing := {key: text for key, text in zip(keys, texts, strict=True) if key not in found}:
         fresh = dict(zip(missing, in_parallel(embedder(model), list(missing.values())), strict=True))

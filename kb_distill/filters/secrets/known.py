@@ -22,16 +22,16 @@ def _words_in(lower: str) -> set[str]:
 
 
 def _anchor(word: str) -> int:
-    """Too short to say what the word is."""
+    """A quick hash by which a value's longest word is found. At 16 bits it does not give the word away."""
     return crc32(word.encode()) & 0xFFFF
 
 
 def fingerprint(value: str) -> Fingerprint | None:
-    value = lowered(value).rstrip("!.")  # the sentence's, as likely as the password's
+    value = lowered(value).rstrip("!.")  # a last mark may belong to the sentence, not the password
     longest = max(WORD.finditer(value), key=lambda word: len(word[0]), default=None)
     if not longest:
         return None
-    return Fingerprint(digest(value), len(value), _anchor(longest[0]), longest.start())
+    return Fingerprint(digest=digest(value), length=len(value), anchor=_anchor(longest[0]), offset=longest.start())
 
 
 class Known:
@@ -57,7 +57,9 @@ class Known:
             return []
         spans = []
         for word in WORD.finditer(lower):
-            for offset, length in self.by_anchor[_anchor(word[0])] if word[0] in self.anchors else ():
+            if word[0] not in self.anchors:
+                continue
+            for offset, length in self.by_anchor[_anchor(word[0])]:
                 start = word.start() - offset
                 if start >= 0 and digest(lower[start : start + length]) in self.digests:
                     spans.append((start, start + length))

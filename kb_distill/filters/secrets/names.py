@@ -79,7 +79,8 @@ def _tree(names: list[str]) -> str:
 def names_in(text: str, lower: str) -> Iterator[Name]:
     for found in _any_name(lower.isascii()).finditer(lower):
         start, end = found.span()
-        word, before = found[0], lower[max(0, start - 14) : start]
+        word = found[0]
+        before = lower[max(0, start - 14) : start]
         sort, language = NAMES[word]
         if sort == "login" and (before[-1:].isalnum() or text.startswith(("/", "s/", "_"), end)) and word.isascii():
             continue  # part of a path or an identifier
@@ -105,7 +106,9 @@ def has_name(value: str) -> bool:
 
 def _stands_apart(text: str, start: int, end: int, glued: bool) -> bool:
     """As a word, or as a part of an identifier. In capitals, as in DBPASS, parts run together."""
-    before, word, after = text[max(0, start - 1) : start], text[start:end], text[end : end + 1]
+    before = text[max(0, start - 1) : start]
+    word = text[start:end]
+    after = text[end : end + 1]
     if after.isascii() and after.isalpha() and (after.islower() or word.isupper()):
         return len(word) > LONGEST_AMBIGUOUS and word.lower() not in ("secret", "secrets")  # an ending, in any language
     is_assigned = word == "pw" or (after == "=" and word.startswith("p"))  # as rootpw or dbpass
@@ -113,8 +116,9 @@ def _stands_apart(text: str, start: int, end: int, glued: bool) -> bool:
 
 
 def _means_password(word: str, text: str, start: int, end: int) -> bool:
-    """These are also two verbs and a command. They name a password as a setting, or beside a user."""
-    before, after = text[max(0, start - 40) : start], text[end : end + 4]
+    """`pass` and `pin` are also verbs, and `pwd` a command. They name a password in a setting, or beside a user."""
+    before = text[max(0, start - 40) : start]
+    after = text[end : end + 4]
     if word == "pin":
         return text[start:end] == "PIN" or after.startswith((" is ", "="))
     starts_field = re.search(r"(?:\A|[\n{,]) *\Z|[a-z]\Z", before) and text[start:end] != "PASS"

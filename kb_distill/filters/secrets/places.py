@@ -84,4 +84,6 @@ def _found(places: list[tuple[str, str]], text: str, lower: str) -> Iterator[Spa
     for pattern in [pattern for hint, pattern in places if hint in lower]:
         for found in re.finditer(pattern, text):
             start, end = found.span(found.lastgroup or 0)
-            yield start, (start + len(found["bare"].rstrip(".,;)")) if found.lastgroup == "bare" else end)
+            if found.lastgroup == "bare":  # with no quotes, the sentence's punctuation clings to it
+                end = start + len(found["bare"].rstrip(".,;)"))
+            yield start, end

@@ -7,17 +7,21 @@ from kb_distill.filters.secrets.kinds import HEX, UUID
 from kb_distill.filters.secrets.names import Name
 from kb_distill.filters.secrets.shapes import PUBLIC, is_labelled_public
 from kb_distill.filters.secrets.spans import IN_VALUE, Guess, Span
-from kb_distill.filters.secrets.values import Position, judged
+from kb_distill.filters.secrets.values import LEAST_PASSWORD, Position, judged
 from kb_distill.filters.secrets.words import GRAMMAR, describes
 
-BEFORE, AFTER = 70, 130  # characters: how far a name reaches
+# How far a name reaches for its value, in characters.
+BEFORE = 70
+AFTER = 130
 CLOSE = 45  # how far a vague name reaches for what could be a hash
-SHORT_HASH, FULL_HASH = 12, 40  # of a commit
-SEED_WORDS = 12
+SHORT_HASH = 12  # of a commit
+FULL_HASH = 40
+SEED_WORDS = 12  # in the shortest seed phrase of a wallet
 
 TOKEN = re.compile(rf'(?:(?![|]|\\[nrt"]|\\u00){IN_VALUE})++')
 NO_WORD = re.compile(r"[\d!@#$%^&]|[A-Z][a-z]{0,2}[A-Z]|[A-Z][a-z]+[._-]\w|[a-z]{20}")  # worth a closer look
-OPENERS, CLOSERS = "([{*", ".,;:?)]}*"
+OPENERS = "([{*"
+CLOSERS = ".,;:?)]}*"
 LINE_END = re.compile(r"(?<![:：=?\s])[ \t]*\n")  # after a colon or a question, the value may be on the next line
 SENTENCE_END = re.compile(r"[.!?]\s+(?!(?:It|That)(?:'s|’s| is)\b)(?=[A-Z][a-z]* )|。|\n")
 
@@ -77,13 +81,16 @@ def _nearby(text: str, name: Name, before: str) -> Iterator[Span]:
     start = name.start - len(SENTENCE_END.split(before)[-1])
     stop = (LINE_END if name.sort == "password" else SENTENCE_END).search(text, name.end, name.end + AFTER)
     end = stop.start() if stop and text[stop.start() - 1] != ":" else name.end + AFTER
-    for first, last in _tokens(text, start, end) if NO_WORD.search(text, start, end) else ():
+    if not NO_WORD.search(text, start, end):
+        return
+    for first, last in _tokens(text, start, end):
         is_cut = first == name.start - BEFORE
-        if last - first < 6 or not NO_WORD.search(text, first, last) or is_cut or first <= name.start < last:
+        holds_name = first <= name.start < last
+        if is_cut or holds_name or last - first < LEAST_PASSWORD or not NO_WORD.search(text, first, last):
             continue
         if label := re.match(r"(?:[A-Za-z_/-][\w.-]*[=:](?=[^=:/]))+", text[first:last]):
             first += label.end()
-        spans = [*judged(text, (first, last), name.sort, Position.NEAR)]
+        spans = list(judged(text, (first, last), name.sort, Position.NEAR))
         is_linked = first == name.end + 1 or re.search(LINKED, text[name.end : first])
         if not spans and is_linked and not text[first:last].isdigit():
             spans = [Guess(*span) for span in judged(text, (first, last), name.sort, Position.NEXT)]

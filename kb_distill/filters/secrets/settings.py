@@ -71,7 +71,8 @@ def by_setting(text: str, name: Name) -> Iterator[Span]:
 
 def _several_words(found: re.Match[str], before: str) -> re.Match[str] | None:
     """With no quotes they are a value only in the groups of an app password, or on a line between other settings."""
-    text, start = found.string, found.start("bare")
+    text = found.string
+    start = found.start("bare")
     if (groups := GROUPS.match(text, start)) and not all(map(is_word, groups[0].split())):
         return groups
     words = WORDS.match(text, start)

@@ -32,7 +32,7 @@ class Position(IntEnum):
 
 
 # The least that a value must look like, in each of the four positions.
-LEAST: dict[Sort, list[Look]] = {
+LEAST: dict[Sort, list[Look]] = {  # near, next, stated, literal
     "password": [Look.MIXED, Look.UNUSUAL, Look.WORD, Look.PLAIN],
     "secret": [Look.MIXED, Look.MIXED, Look.UNUSUAL, Look.WORD],
     "vague": [Look.TYPICAL, Look.MIXED, Look.MIXED, Look.MIXED],
@@ -50,7 +50,10 @@ def judged(text: str, span: Span, sort: Sort, position: Position, language: str 
     value = text[span[0] : span[1]]
     least = LEAST[sort][position]
     is_mere_word = len(value) < 12 and value.isalpha() and value[1:].islower()  # spares a hook the dictionary
-    if (is_mere_word and least >= Look.MIXED) or (look := look_of(value, language)) < least:
+    if is_mere_word and least >= Look.MIXED:
+        return
+    look = look_of(value, language)
+    if look < least:
         return
     if position is Position.NEAR:
         is_sure = look > least and look >= Look.TYPICAL

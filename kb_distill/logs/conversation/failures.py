@@ -104,7 +104,8 @@ def _is_like_command(failed: tuple[str, ...], later: tuple[str, ...]) -> bool:
         return False
     ours = _terms(arguments)
     theirs = _terms(later[later.index(program) + 1 :])
-    return ours <= theirs or ours >= theirs or 2 * len(ours & theirs) >= ALIKE * (len(ours) + len(theirs))
+    mean_count = (len(ours) + len(theirs)) / 2
+    return ours <= theirs or ours >= theirs or len(ours & theirs) >= ALIKE * mean_count
 
 
 def _is_stand_in(program: str, other: str) -> bool:

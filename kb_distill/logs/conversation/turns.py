@@ -35,7 +35,7 @@ class Conversation(Struct):
     remote: str | None = None
     forked_from: tuple[str, ...] = ()
     scripted: bool = False  # a script or another agent writes the prompts
-    embedded: bool = False  # a program runs the agent: a script if there is one prompt, and otherwise an editor
+    embedded: bool = False  # run through an SDK, which is taken for a script if there is only one prompt
     whole_sessions: set[str] = set()  # read from their start, in a log that drops the lines of a rewound turn
     memory: dict[str, Any] = {}  # for the reader's own use
 
@@ -80,8 +80,10 @@ class Conversation(Struct):
         self.shown(words)
         self.turn_starts.append(len(self.said))
         found = prompt_or_plan(words)
-        if is_job(words) or any(not observation.injected for observation in found):
-            self.in_job = is_job(words)
+        if is_job(words):
+            self.in_job = True
+        elif any(not observation.injected for observation in found):  # a harness's own message does not end a job
+            self.in_job = False
         return self.add(found)
 
     def reply(self, words: str) -> list[Observation]:

@@ -2,7 +2,8 @@
 
 import re
 
-# Context that is added around a person's words. It is cut before an id is made, so new tags go in the next list.
+# Context that is added around a person's words. It is cut before an observation's id is made, so a new
+# tag here would change stored ids: add it to PLUGIN_TAGS.
 SPAN_TAGS = (
     "system-reminder|system_instruction|local-command-caveat|user-prompt-submit-hook|session-start-hook"
     "|ide_opened_file|ide_selection|ide_diagnostics|environment_context|user_instructions|oai-mem-citation"
@@ -45,7 +46,9 @@ _message = re.compile(rf"<(?:{SPAN_TAGS}|{MESSAGE_TAGS})[\s>]|{MESSAGE_OPENINGS}
 def is_injected(text: str) -> bool:
     """Whether none of the text is the person's."""
     rest = strip_injected(text).lstrip()
-    return bool(_message.match(rest) or is_job(rest)) if rest else bool(text.strip())
+    if not rest:
+        return bool(text.strip())
+    return bool(_message.match(rest)) or is_job(rest)
 
 
 def is_job(text: str) -> bool:

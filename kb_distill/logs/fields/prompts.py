@@ -42,7 +42,7 @@ def prompt_or_plan(typed: str) -> list[Observation]:
 
 
 def answers(chosen: object) -> list[Observation]:
-    """Replies to the agent's questions, by question. That is the agent's wording, so it is only the topic."""
+    """From a mapping of questions to replies. A question is the agent's wording, so it is only the topic."""
     pairs = chosen.items() if type(chosen) is dict else ()
     return [Observation("prompt", text(answer), topic=name(question)) for question, answer in pairs if text(answer)]
 

@@ -12,7 +12,7 @@ LONGEST_SPELLING = 80
 
 def timestamp(value: object) -> float | None:
     """None for what is not a whole, unambiguous date. A time without a zone is UTC."""
-    if type(value) is not str or (len(value) != len("YYYYMMDD") and value.replace(".", "", 1).isdigit()):
+    if type(value) is not str or _spells_epoch(value):
         return _from_epoch(number(value))
     seconds: float | None
     try:
@@ -31,6 +31,11 @@ def believable(seconds: float | None, now: float) -> float | None:
     return seconds if seconds <= now + DAY else None  # a day allows for a local time that names no zone
 
 
+def _spells_epoch(value: str) -> bool:
+    """Eight digits are a date instead."""
+    return len(value) != len("YYYYMMDD") and value.replace(".", "", 1).isdigit()
+
+
 def _from_epoch(count: float | None) -> float | None:
     if count is None or count <= 0:
         return None
@@ -41,6 +46,11 @@ def _seconds(moment: datetime) -> float:
     return (moment if moment.tzinfo else moment.replace(tzinfo=UTC)).timestamp()
 
 
+def _offset(zone: str | None, offset: int | None) -> int:
+    """A zone that is only named, such as PST, counts as UTC."""
+    return offset or 0
+
+
 def _from_words(spelling: str) -> float | None:
     from dateutil.parser import parse
 
@@ -49,10 +59,8 @@ def _from_words(spelling: str) -> float | None:
     year_first = spelling[:4].isdigit()
     try:
         # Two readings that differ wherever dateutil has to guess: a missing part, or the order of 01/02.
-        one, other = (
-            _seconds(parse(spelling, default=default, dayfirst=day_first, tzinfos=lambda _, offset: offset or 0))
-            for default, day_first in ((datetime(2000, 1, 1), False), (datetime(2004, 3, 3), not year_first))
-        )
+        one = _seconds(parse(spelling, default=datetime(2000, 1, 1), dayfirst=False, tzinfos=_offset))
+        other = _seconds(parse(spelling, default=datetime(2004, 3, 3), dayfirst=not year_first, tzinfos=_offset))
     except (ValueError, ArithmeticError):
         return None
     return one if one == other else None

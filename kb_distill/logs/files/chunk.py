@@ -17,7 +17,7 @@ from kb_distill.records.observations import Observation
 CHUNK_RECORDS = 5_000
 SHOWN_KEYS = 20
 LONGEST_KEY = 24
-MOST_PASSED_OVER = 10  # so many lines of new kinds with no message between them, and they are the messages
+MOST_PASSED_OVER = 10  # so many lines of new kinds in a row are taken for messages that we cannot read
 
 
 class Cursor(Struct):
@@ -29,7 +29,7 @@ class Cursor(Struct):
     check: int = 0  # of the log's opening and of the last line read
     last_size: int = 0  # of that line
     reported: int = 0  # bad lines that end before this offset have been reported
-    from_top: bool = False  # where each pass starts: it is a conversation, or some records have neither id nor time
+    from_top: bool = False  # each pass starts over: it is a conversation, or some records have neither id nor time
     midway: bool = False  # the pass that this is part of has not ended
     state: State = field(default_factory=State)
     versions: dict[str, int | None] = {}  # in OpenCode's database: of each session, as it was read
@@ -76,9 +76,10 @@ class Chunk(Struct):
         found = read_record(record, state, fields)
         if found is None:
             return False
+        if found:
+            self.passed_over = 0
         for observation in found:
             observation.line = observation.line or line
-            self.passed_over = 0
         self.observations += found
         return True
 

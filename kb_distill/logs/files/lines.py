@@ -16,7 +16,7 @@ CHUNK_BYTES = 64 * limits.MB
 WHOLE_CONVERSATION = 50_000  # observations; real ones hold a few thousand at most
 CHECKED_OPENING = limits.MB
 OPENERS = (b"{", b"[", b'"')
-BAD_OPENING_LINES = 1_000  # so many before the first record, and the file is no log
+BAD_OPENING_LINES = 1_000  # a file with so many before its first record is no log
 
 
 def resume(stream: BinaryIO, opening: bytes, cursor: Cursor) -> Cursor:
@@ -103,5 +103,5 @@ def _skip_rest(stream: BinaryIO, piece: bytes) -> tuple[bytes, int]:
     size = len(piece)
     while not piece.endswith(b"\n") and (following := stream.readline(limits.MB)):
         piece = following
-        size = size + len(following)
+        size += len(following)
     return piece, size

@@ -20,5 +20,6 @@ def read_memory(path: Path) -> Chunk | None:
     if len(data) > limits.MEMORY:
         raise NotReadableError(f"it is over {limits.MEMORY // limits.MB} MB, which no memory is")
     # A file that is put back from a backup has its old time of writing, but a new time of change.
-    found = claude_memory.read(path, markdown, max(status.st_mtime, status.st_ctime), status.st_mtime)
+    changed_at = max(status.st_mtime, status.st_ctime)
+    found = claude_memory.read(path, markdown, changed_at=changed_at, written_at=status.st_mtime)
     return Chunk(observations=found, present=None if found else set())

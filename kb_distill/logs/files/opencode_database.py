@@ -43,7 +43,8 @@ def read_sessions(database: sqlite3.Connection, tables: set[str], cursor: Cursor
             continue
         if len(chunk.observations) >= CHUNK_RECORDS:
             chunk.cursor.line = place
-            chunk.cursor.midway = chunk.more = True
+            chunk.cursor.midway = True
+            chunk.more = True
             break
         try:
             messages = _older(database, id_) if session.table == "message" else _newer(database, id_)
@@ -93,7 +94,9 @@ def _in_layout(database: sqlite3.Connection, sessions: str, messages: str) -> li
         count, last_said, changes = by_session.get(row.get("id"), (0, None, 0))
         version = None if changes is None else digest(messages, count, changes, row.get("revert"))
         if name(row.get("id")):
-            found.append(Session(row, messages, (number(last_said) or 1) if count else 0, version))
+            # Messages with no time still count for more than a copy of the session with none.
+            last_said = (number(last_said) or 1) if count else 0
+            found.append(Session(row=row, table=messages, last_said=last_said, version=version))
     return found
 
 

@@ -37,7 +37,7 @@ class Details(Struct, gc=False):
 
 
 class Line(Struct, gc=False, kw_only=True, rename="camel"):
-    type: Literal["user", "assistant", "progress"]  # any line that is no message counts as the last
+    type: Literal["user", "assistant", "progress"]  # any line that is no message counts as "progress"
     uuid: str | None
     parent_uuid: str | None
     session_id: str | None

@@ -180,7 +180,7 @@ def _delivered(prompts: list[Observation], talk: Conversation) -> list[Observati
 
 
 def _result(result: Block, details: Details, talk: Conversation) -> list[Observation]:
-    """Any tool could print what a refusal or an answer opens with, so more must agree."""
+    """Any tool could print the words of a refusal or an answer, so the error flag or the call must agree too."""
     output = _words(result.content) if isinstance(result.content, list) else result.content or ""
     call = talk.calls.get(result.tool_use_id or "")
     if result.is_error and output.startswith(REJECTIONS):

@@ -15,5 +15,6 @@ def matches(record: Record) -> bool:
 
 def read(record: Record, state: State) -> list[Observation]:
     typed = text(record["text"])
-    found = [] if typed.startswith("!") else prompt(typed)  # a shell line
-    return stamp(found, "codex-history", ts=record["ts"], session=record["sessionid"])
+    if typed.startswith("!"):  # a shell line
+        return []
+    return stamp(prompt(typed), "codex-history", ts=record["ts"], session=record["sessionid"])

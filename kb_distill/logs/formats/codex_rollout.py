@@ -178,9 +178,11 @@ def _reply(words: str, phase: object, talk: Conversation) -> list[Observation]:
 
 
 def _is_repeat(source: str, words: str, talk: Conversation) -> bool:
-    previous = talk.memory.get("last message")
-    talk.memory["last message"] = digest(source, "".join(words.split()))
-    return bool(talk.memory["last message"] == previous)
+    """Also notes the message, for the next call."""
+    previous: int | None = talk.memory.get("last message")
+    present = digest(source, "".join(words.split()))
+    talk.memory["last message"] = present
+    return present == previous
 
 
 def _call(tool: str, given: object, call_id: object, talk: Conversation) -> list[Observation]:
@@ -196,7 +198,8 @@ def _command_end(event: Record, call_id: object, talk: Conversation) -> list[Obs
 
 def _output(output: object, call_id: object, talk: Conversation) -> list[Observation]:
     """What the model was told of a call: JSON in early versions, and since then a header and the output."""
-    if metadata := fold((early := fold(embedded(output))).get("metadata")):
+    early = fold(embedded(output))
+    if metadata := fold(early.get("metadata")):
         return _ended(call_id, early.get("output"), metadata.get("exitcode"), talk)
     whole = output if type(output) is str else prose(output)
     header, divider, body = whole.partition("\nOutput:")

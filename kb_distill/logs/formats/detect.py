@@ -98,7 +98,7 @@ def _read_unclaimed(record: Record, state: State, fields: Mapping[str, str]) -> 
     ours = homemade.mapped(record, fields)
     if text(ours.get("source")).lower() in native.SOURCES and ("content" in record or "tool" in record):
         return homemade.read(ours, "native")
-    if ours.get("content") is not record.get("content"):
+    if ours.get("content") is not record.get("content"):  # the user's mapping has found a text
         return homemade.read(ours)
     if codex_rollout.is_bare(state):
         return codex_rollout.read_bare(record, state)
@@ -106,7 +106,10 @@ def _read_unclaimed(record: Record, state: State, fields: Mapping[str, str]) -> 
         # A new kind of line in an agent's own log is no saved memory, whatever its keys are called.
         return [] if _is_marker(record) else None
     found = None if is_export(record) else homemade.read(ours)
-    return [] if found is None and (not record or ("sessionid" in record and _is_marker(record))) else found
+    if found is not None:
+        return found
+    is_bookkeeping = not record or ("sessionid" in record and _is_marker(record))
+    return [] if is_bookkeeping else None
 
 
 def _is_marker(record: Record) -> bool:

@@ -20,12 +20,13 @@ def read(record: Record, state: State) -> list[Observation]:
     elif tool in state.started:  # some installations log only the ends
         state.started.remove(tool)
         return []
+    project = first(record, ("cwd", "projectname"))
     return stamp(
         tool_call(tool, _arguments(record.get("input"))),
         "ecc",
         ts=record.get("timestamp"),
         session=None if record.get("session") == "unknown" else record.get("session"),
-        project=None if (project := first(record, ("cwd", "projectname"))) == "global" else project,
+        project=None if project == "global" else project,
     )
 
 

@@ -70,7 +70,8 @@ def read(record: Record, format: str = "homemade") -> list[Observation] | None:
 def _joined(record: Record) -> str:
     parts = [(LABELS.get(key, ""), words) for key in PARTS if key in record and (words := prose(record[key]))]
     title = text(first(record, USUAL_NAMES["topic"]))
-    if parts and parts[0][0] and " " in title:  # a reason or a fix needs what it is for, unless that is only a slug
+    first_label = parts[0][0] if parts else ""
+    if first_label and " " in title:  # a reason or a fix needs the title of what it is for, unless that is only a slug
         parts.insert(0, ("", title))
     if len(parts) < 2:
         return "".join(words for _, words in parts)

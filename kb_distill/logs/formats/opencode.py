@@ -22,7 +22,7 @@ def read_session(session: Record, messages: list[Record]) -> list[Observation]:
     """Each message has its `id`, `role`, `created` and `parts`, which is None if it has a form that is not known."""
     talk = Conversation(format=FORMAT, session=session.get("id"), project=session.get("directory"))
     talk.scripted = bool(session.get("parentid"))
-    undone_from = fold(embedded(session.get("revert"))).get("messageid")  # they stay until the next prompt
+    undone_from = fold(embedded(session.get("revert"))).get("messageid")  # undone messages stay until the next prompt
     first_undone = None
     for line, message in enumerate(messages, 1):
         talk.line = line
@@ -61,10 +61,10 @@ def _assistant(message: Record, talk: Conversation) -> None:
         if part.get("type") == "tool":
             _tool(part, talk)
     reasons = [message.get("finish"), *(part.get("reason") for part in parts if part.get("type") == "step-finish")]
-    if "stop" not in reasons and (any(reasons) or message.get("error")):
-        talk.keep_working()
-    elif "stop" in reasons:
+    if "stop" in reasons:
         talk.end_turn()
+    elif any(reasons) or message.get("error"):
+        talk.keep_working()
 
 
 def _tool(part: Record, talk: Conversation) -> None:
