@@ -3,6 +3,8 @@
 import re
 from typing import TYPE_CHECKING
 
+from msgspec.structs import replace
+
 from kb_distill.filters.cuts import Filters, tool_words, working_commands
 from kb_distill.filters.secrets.spans import is_about_secret
 from kb_distill.records.claims import REVIEW, WEAK, Judged, Scope, Statement
@@ -25,6 +27,8 @@ LONGEST_PROGRAM = 40  # characters of its name that the report shows
 # A tool event is prose only if it is a message or a page written for people. Output is never anyone's voice.
 WRITTEN = {"comment", "message", "post", "send", "reply", "page", "doc", "document", "issue", "pull", "review"}
 NOT_WRITTEN = re.compile(r"(?i)browser|playwright|puppeteer|chrome|fetch|http|web")
+# A line with which an agent has its app draw something, such as Codex's `::code-comment{title="…" body="…"}`.
+DIRECTIVE = re.compile(r"(?m)^[ \t]*::[a-z][\w-]*\{.*")
 
 
 def rule_pass(observations: list[Observation], filters: Filters) -> list[Judged]:
@@ -68,7 +72,7 @@ def model_pass(judged: list[Judged], settings: Settings) -> list[Judged]:
 
     for item in judged:
         observation = item.observation
-        found = candidates(observation, PENALTIES.get(item.reason, 0.0), settings.keep_all)
+        found = candidates(_without_directives(observation), PENALTIES.get(item.reason, 0.0), settings.keep_all)
         item.score = round(max((candidate.chance for candidate in found), default=0.0), 6)
         kept = {text_key(candidate.text): candidate for candidate in found if _is_kept(candidate, observation)}
         item.statements = [
@@ -93,6 +97,13 @@ def model_pass(judged: list[Judged], settings: Settings) -> list[Judged]:
             for position, (key, candidate) in enumerate(kept.items())
         ]
     return judged
+
+
+def _without_directives(observation: Observation) -> Observation:
+    """They are markup, and give no sentence. The excerpt keeps them, since an LLM can read what they say."""
+    if observation.source != "turn" or "::" not in observation.content:
+        return observation
+    return replace(observation, content=DIRECTIVE.sub("", observation.content))
 
 
 def _is_kept(candidate: "Candidate", observation: Observation) -> bool:

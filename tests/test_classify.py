@@ -12,6 +12,14 @@ def test_repetition_promotes_nothing(kb):
     assert [claim["text"] for claim in kb.rows("claims")] == [finding]
 
 
+def test_an_apps_directive_is_no_sentence(kb):
+    finding = "The backup tool silently skips symlinks, so linked folders are never backed up."
+    remark = "The importer silently drops rows with no date, because the parser rejects empty cells."
+    directive = f'::code-comment{{title="[P1] Lost rows" body="Look here. {remark} Mind that." start=3}}'
+    kb.run(said(f"{directive}\n\n{finding}", source="turn"), said(directive, source="turn"))
+    assert [claim["text"] for claim in kb.rows("claims")] == [finding]
+
+
 def test_a_pasted_env_file_is_no_knowledge(kb):
     kb.run(said("here is my .env\nDB_HOST=db\nAWS_REGION=eu-west-1", source="prompt"))
     assert kb.claims() == []
