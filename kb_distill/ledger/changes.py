@@ -33,7 +33,8 @@ def of_last_day(db: Ledger, what: str, statuses: list[str], most: int) -> tuple[
         """,
         (what, listed(statuses), most),
     ).fetchall()
-    return [Change._make(row[:-1]) for row in rows], rows[0][-1] if rows else 0
+    count = rows[0][-1] if rows else 0
+    return [Change._make(row[:-1]) for row in rows], count
 
 
 def left_a_note(db: Ledger) -> list[str]:

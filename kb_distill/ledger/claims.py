@@ -1,7 +1,6 @@
 """The claims, and what happened to them."""
 
 from collections.abc import Collection, Iterable
-from typing import Any
 
 from msgspec.structs import astuple
 
@@ -12,15 +11,12 @@ from kb_distill.text.keys import text_key
 
 FIELDS = Claim.__struct_fields__
 COLUMNS = ", ".join(FIELDS)
-PLACES = ", ".join("?" * (len(FIELDS) + 1))
-
-
-def from_row(row: tuple[Any, ...]) -> Claim:
-    return Claim(**dict(zip(FIELDS, row, strict=True)))
+PLACES = ", ".join("?" * (len(FIELDS) + 1))  # and one for `key`
 
 
 def _select(db: Ledger, where: str, *values: object) -> list[Claim]:
-    return [from_row(row) for row in db.execute(f"SELECT {COLUMNS} FROM claims WHERE {where} ORDER BY ts, id", values)]
+    rows = db.execute(f"SELECT {COLUMNS} FROM claims WHERE {where} ORDER BY ts, id", values)
+    return [Claim(**dict(zip(FIELDS, row, strict=True))) for row in rows]
 
 
 def by_id(db: Ledger, ids: Iterable[str | None]) -> dict[str, Claim]:

@@ -1,7 +1,7 @@
 """Pairs of claims that may not both hold. A pair counts only while both claims still stand."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 
 from kb_distill.ledger.database import AMONG, Ledger, listed
 
@@ -16,6 +16,11 @@ def add(db: Ledger, newer: str, older: str) -> None:
 def drop(db: Ledger, newer: str, older: str) -> bool:
     """Returns whether there was such a flag."""
     return db.execute("DELETE FROM conflicts WHERE newer = ? AND older = ?", (newer, older)).rowcount > 0
+
+
+def raised_by(db: Ledger, newer: Collection[str]) -> list[tuple[str, str]]:
+    """Every pair with one of these as the newer claim, even if it no longer counts."""
+    return db.execute(f"SELECT newer, older FROM conflicts WHERE newer {AMONG}", (listed(newer),)).fetchall()
 
 
 def _others(db: Ledger, ours: str, theirs: str, ids: Iterable[str]) -> defaultdict[str, list[str]]:

@@ -15,6 +15,8 @@ Ledger = sqlite3.Connection
 LEDGER_NAME = "ledger.db"
 UPGRADING = "upgrading"  # set until a run has brought the stored data up to the new format
 BUSY_WAIT = 120  # seconds
+BRIEF_WAIT_MS = 200
+CACHE_KIB = 65536  # SQLite takes a negative cache size as KiB
 AMONG = "IN (SELECT value FROM json_each(?))"  # takes `listed(values)`, however many there are
 
 
@@ -26,7 +28,7 @@ def listed(values: object) -> str:
 def open_ledger(path: Path) -> Iterator[Ledger]:
     try:
         with closing(sqlite3.connect(path, timeout=BUSY_WAIT, isolation_level=None)) as db:
-            db.executescript("PRAGMA synchronous = FULL; PRAGMA secure_delete = ON; PRAGMA cache_size = -65536")
+            db.executescript(f"PRAGMA synchronous = FULL; PRAGMA secure_delete = ON; PRAGMA cache_size = -{CACHE_KIB}")
             _migrate(db, path)
             yield db
     except sqlite3.Error as error:
@@ -49,7 +51,7 @@ def transaction(db: Ledger) -> Iterator[None]:
 @contextmanager
 def unless_busy(db: Ledger) -> Iterator[None]:
     """For a write that a query can do without, rather than wait for a run."""
-    db.execute("PRAGMA busy_timeout = 200")
+    db.execute(f"PRAGMA busy_timeout = {BRIEF_WAIT_MS}")
     try:
         yield
     except sqlite3.OperationalError as error:
@@ -95,7 +97,7 @@ def leave_no_trace(db: Ledger, folder: Path) -> None:
 
 def get_meta(db: Ledger, key: str) -> Any:
     row = db.execute("SELECT value FROM meta WHERE key = ?", (key,)).fetchone()
-    return row and row[0]
+    return row[0] if row else None
 
 
 def set_meta(db: Ledger, key: str, value: str | float | None) -> None:

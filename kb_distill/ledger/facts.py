@@ -44,7 +44,7 @@ def having(db: Ledger, part: str) -> list[Fact]:
     return [LINE.decode(line) for (line,) in db.execute("SELECT line FROM facts WHERE part = ?", (part,))]
 
 
-def where_sent(db: Ledger, sent: bool) -> list[Fact]:
+def where_sent(db: Ledger, *, sent: bool) -> list[Fact]:
     rows = db.execute(f"SELECT line FROM facts WHERE {'sent' if sent else 'NOT sent'} ORDER BY subject, part")
     return [LINE.decode(line) for (line,) in rows]
 
@@ -70,10 +70,10 @@ def forgotten(db: Ledger) -> set[str]:
 
 
 def claims_with_forgotten_words(db: Ledger) -> list[str]:
-    """Not for a quote such as "yes", and not those that the user has typed since."""
+    """Those worded or supported by a forgotten sentence, unless the user has typed it since. A quote does not count."""
     keys = "SELECT key FROM marks WHERE mark = 'forgotten'"
     said = f"SELECT claim FROM statements WHERE NOT quoted AND key IN ({keys})"
-    query = f"SELECT id FROM claims WHERE id IN ({said}) OR key IN ({keys}) AND worded_by != 'user'"
+    query = f"SELECT id FROM claims WHERE id IN ({said}) OR (key IN ({keys}) AND worded_by != 'user')"
     return [claim_id for (claim_id,) in db.execute(query)]
 
 
@@ -131,7 +131,3 @@ def arrivals(db: Ledger) -> dict[str | None, set[str]]:
 
 def clear_arrivals(db: Ledger) -> None:
     db.execute("DELETE FROM arrivals")
-
-
-def every_conflict(db: Ledger, newer: Collection[str]) -> list[tuple[str, str]]:
-    return db.execute(f"SELECT newer, older FROM conflicts WHERE newer {AMONG}", (listed(newer),)).fetchall()

@@ -10,9 +10,11 @@ from kb_distill.text.commands import bare, error_text, same_error
 from kb_distill.text.dates import DAY
 from kb_distill.text.keys import digest
 
-LONGEST_COMMAND, LONGEST_ERROR = 160, 300  # characters; a longer command is written for one occasion
+LONGEST_COMMAND = 160  # characters; a longer command is written for one occasion
+LONGEST_ERROR = 300  # characters
 LIFETIME = 90 * DAY  # of a lesson, from when its failure was last read
-WORKED_LATER = (  # than the failure `f`
+# The command of the failure `f` has worked since.
+WORKED_LATER = (
     "EXISTS (SELECT 1 FROM successes s WHERE s.key = f.key AND s.project = coalesce(f.project, '') AND s.ts > f.ts)"
 )
 
@@ -50,11 +52,13 @@ def add(db: Ledger, judged: Iterable[Judged], now: float) -> None:
         if o.worked and o.ts and "|" not in o.command:  # a pipe hides the exit code
             successes.append((digest(command), o.project or "", o.ts))
         elif item.reason == "failure" and o.fixed_by and len(fix := bare(o.fixed_by)) <= LONGEST_COMMAND:
-            key, error = digest(command), error_text(o.content)[:LONGEST_ERROR]
+            key = digest(command)
+            error = error_text(o.content)[:LONGEST_ERROR]
             pairs.append((o.id, key, o.project, o.conversation, o.ts, o.line, command, error, fix, now))
     keep_latest = "ON CONFLICT DO UPDATE SET ts = max(ts, excluded.ts)"
     db.executemany(f"INSERT INTO successes VALUES (?, ?, ?) {keep_latest}", successes)
-    db.executemany("INSERT OR IGNORE INTO failures VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, NULL, 0)", pairs)
+    columns = "observation, key, project, conversation, ts, line, command, error, fixed_by, stored_at, claim, weighed"
+    db.executemany(f"INSERT OR IGNORE INTO failures ({columns}) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, NULL, 0)", pairs)
 
 
 def has_work(db: Ledger, now: float) -> bool:
@@ -91,7 +95,7 @@ def expired(db: Ledger, now: float) -> list[str]:
 
 def outgrown(db: Ledger) -> list[str]:
     """The lessons whose failing command has since worked."""
-    return _lessons(db, f"min({WORKED_LATER})")
+    return _lessons(db, f"min({WORKED_LATER})")  # true of all its failures
 
 
 def _lessons(db: Ledger, having: str, *values: float) -> list[str]:

@@ -1,4 +1,4 @@
-"""The statements that may be readings of a gauge."""
+"""The statements that may be readings of a gauge: one line that keeps coming back with other numbers."""
 
 from typing import NamedTuple
 
@@ -12,6 +12,7 @@ class Mention(NamedTuple):
 
 
 def with_numbers(db: Ledger, project: str | None) -> list[Mention]:
+    # The plus keeps SQLite from choosing the index on `claim`, which would read nearly every row.
     rows = db.execute(
         "SELECT text, CAST(ts / 3600 AS INTEGER), claim FROM statements WHERE project IS ? AND +claim NOT NULL"
         " AND speaker != 'person' AND NOT curated AND NOT quoted AND text GLOB '*[0-9]*'",

@@ -12,6 +12,7 @@ from kb_distill.records.notes import FileState, Note, Sentence
 from kb_distill.text.keys import text_key
 
 RECORD_FORMAT = 2
+NOT_A_PAGE = "id LIKE 'n-%'"  # not the index or the review queue
 COUNT_ACTIVE = "SELECT count(*) FROM claims WHERE note = {} AND status = 'active'"
 QUEUES_KEPT = 100  # versions of REVIEW.md, of which an editor may still hold one
 RECORD = msgspec.msgpack.Decoder(Note)
@@ -27,6 +28,11 @@ class Listing(NamedTuple):
     archived: bool
     opening: str  # the first sentence of its summary
     theirs: bool
+
+    @property
+    def is_page(self) -> bool:
+        """It is the index or the review queue."""
+        return not self.id.startswith("n-")
 
 
 def sentence(text: str, cited: Iterable[Claim]) -> Sentence:
@@ -50,15 +56,15 @@ def by_id(db: Ledger, ids: Iterable[str | None]) -> dict[str, Note]:
 
 
 def in_project(db: Ledger, project: str | None) -> list[Note]:
-    return _select(db, "project IS ? AND id LIKE 'n-%'", project)
+    return _select(db, f"project IS ? AND {NOT_A_PAGE}", project)
 
 
 def every(db: Ledger) -> list[Note]:
-    return _select(db, "id LIKE 'n-%'")
+    return _select(db, NOT_A_PAGE)
 
 
 def stale(db: Ledger) -> list[Note]:
-    return _select(db, "stale AND id LIKE 'n-%'")
+    return _select(db, f"stale AND {NOT_A_PAGE}")
 
 
 def listing(db: Ledger) -> list[Listing]:
@@ -109,7 +115,7 @@ def outdate(db: Ledger, ids: Collection[str | None]) -> None:
 
 
 def release_strays(db: Ledger) -> None:
-    """Claims that another machine put in a note which is no more find a new one."""
+    """Claims that another machine put in a note that no longer exists find a new one."""
     strays = "SELECT DISTINCT note FROM claims WHERE note NOT NULL EXCEPT SELECT id FROM notes"
     db.execute(f"UPDATE claims SET note = NULL, placed = 0 WHERE note IN ({strays})")
 

@@ -28,7 +28,7 @@ def save_outcomes(db: Ledger, batch: int | None, judged: list[Judged]) -> None:
     for item in judged:
         day = None if item.observation.ts is None else item.observation.ts // DAY
         rows.append((item.observation.id, batch, day, "noise", item.reason, item.score, item.channel))
-    db.executemany("REPLACE INTO observations VALUES (?, ?, ?, ?, ?, ?, ?)", sorted(rows))
+    db.executemany("REPLACE INTO observations VALUES (?, ?, ?, ?, ?, ?, ?)", sorted(rows))  # quicker in id order
 
 
 def batches(db: Ledger) -> Iterator[tuple[int, bool, list[Observation]]]:

@@ -16,7 +16,8 @@ def from_format_1(record: bytes) -> Note:
     if old["id"] == "REVIEW":
         _split_queue_states(shown)
     if old["touched"] and old["title"] != shown["title"]:
-        old["titled_by"], shown["title"] = "user", old["title"]
+        old["titled_by"] = "user"
+        shown["title"] = old["title"]
     elif old["titled_at"] == TITLED_BY_LLM:
         old |= {"titled_by": "llm", "titled_at": 0, "name_settled": True}
     if old["touched"]:

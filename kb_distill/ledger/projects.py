@@ -7,7 +7,7 @@ from kb_distill.ledger.database import Ledger
 
 
 def names(db: Ledger) -> dict[str, str]:
-    """By a root's path, or by `remote:`, `commit:` or `name:` and that."""
+    """By key: a root's path, `remote:HASH`, `commit:HASH` or `name:NAME`."""
     return dict(db.execute("SELECT root, name FROM projects"))
 
 
@@ -39,7 +39,7 @@ def planned_joins(db: Ledger) -> list[tuple[str, str]]:
 
 def may_need_joining(db: Ledger) -> bool:
     """Whether a join is planned, or a project is known by nothing but a name."""
-    by_name = "SELECT 1 FROM projects GROUP BY name HAVING min(root LIKE 'name:%')"
+    by_name = "SELECT 1 FROM projects GROUP BY name HAVING min(root LIKE 'name:%')"  # true of all its keys
     return db.execute(f"SELECT 1 FROM project_joins UNION ALL {by_name}").fetchone() is not None
 
 

@@ -16,7 +16,8 @@ class Refusal(NamedTuple):
 
 
 def add(db: Ledger, text: str, reason: str, observations: Collection[int], at: float) -> None:
-    rows = [Refusal(short_id("d", text), observation, text, reason, at) for observation in observations]
+    draft_id = short_id("d", text)
+    rows = [Refusal(id=draft_id, observation=cited, text=text, reason=reason, at=at) for cited in observations]
     db.executemany("REPLACE INTO refusals VALUES (?, ?, ?, ?, ?)", rows)
 
 
@@ -33,4 +34,4 @@ def citing(db: Ledger, observations: Collection[int]) -> list[Refusal]:
 
 
 def latest(db: Ledger, most: int) -> list[Refusal]:
-    return _select(db, "1 GROUP BY id ORDER BY at DESC, id LIMIT ?", most)
+    return _select(db, "TRUE GROUP BY id ORDER BY at DESC, id LIMIT ?", most)

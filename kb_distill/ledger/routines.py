@@ -23,7 +23,7 @@ def has_unheard(db: Ledger) -> bool:
 
 
 def take_unheard(db: Ledger, most: int) -> list[tuple[int, str]]:
-    """The id and text of the oldest entries, which then count as heard."""
+    """The id and text of the oldest entries that have not been searched for requests. They then count as heard."""
     rows = db.execute(
         "SELECT id, text FROM unheard CROSS JOIN entries ON id = entry ORDER BY ts, observation, position LIMIT ?",
         (most,),

@@ -41,7 +41,7 @@ def questions(db: Ledger, statuses: Sequence[str], project: str | None) -> list[
 
 def quotes(db: Ledger, claim_ids: Collection[str] | None = None) -> dict[str, str]:
     """By claim, the quotes that prove it. Not where the user has reworded it, since they may have said otherwise."""
-    among, values = ("1", ()) if claim_ids is None else (f"s.claim {AMONG}", (listed(list(claim_ids)),))
+    among, values = ("TRUE", ()) if claim_ids is None else (f"s.claim {AMONG}", (listed(list(claim_ids)),))
     rows = db.execute(
         "SELECT c.id, group_concat(s.text, char(10)) FROM statements s JOIN claims c ON c.id = s.claim"
         f" WHERE {among} AND s.quoted AND c.worded_by != 'user' GROUP BY c.id",

@@ -29,6 +29,7 @@ def add(db: Ledger, statements: Iterable[Statement]) -> None:
 
 
 def supported_by(db: Ledger, observation_ids: Collection[int]) -> list[str]:
+    # The plus keeps SQLite from choosing the index on `claim`, which would read nearly every row.
     query = f"SELECT DISTINCT claim FROM statements WHERE observation {AMONG} AND +claim NOT NULL"
     return [claim_id for (claim_id,) in db.execute(query, (listed(observation_ids),))]
 
@@ -39,7 +40,7 @@ def delete(db: Ledger, statements: Iterable[Statement]) -> None:
 
 
 def every(db: Ledger) -> list[Statement]:
-    return _select(db, "1")
+    return _select(db, "TRUE")
 
 
 def projects_pending(db: Ledger) -> list[str | None]:

@@ -1,6 +1,6 @@
 """Every text in the ledger, whichever table holds it: plain, as JSON, packed or compressed.
 
-The tables are asked of SQLite, so that a new one is covered without a word here.
+The tables are asked of SQLite, so that a new one is covered without a change here.
 """
 
 import re
@@ -20,7 +20,7 @@ OWN_COLUMNS = frozenset(
     """key mark status kind fate source speaker role scope importance decided_by worded_by format signature
     vector""".split()
 )
-# These hold no text, but for `facts`: that mirrors the shared log, whose lines are erased rather than changed.
+# Only `facts` among these holds text. It mirrors the shared log, whose lines are erased rather than changed.
 OWN_TABLES = ("facts", "journals", "erasures", "unshared", "changes")
 OWN_VALUE = re.compile(
     r"[a-z]-[0-9a-f]{10,16}|INDEX|REVIEW|prompt|turn|tool|manual|model|llm|user|narration|plan|failure"

@@ -23,6 +23,7 @@ def save_seen(db: Ledger, project: str, check: str, seen: int) -> None:
 
 def claims_state(db: Ledger, project: str) -> tuple[int, float, float]:
     """It changes when an active claim that holds in the project comes, goes, is reworded or is said again."""
+    # The keys are cut down, since a float could not hold their sum exactly.
     state: tuple[int, float, float] = db.execute(
         "SELECT count(*), total(key % 1000003), total(ts) FROM claims"
         " WHERE status = 'active' AND (project = ? OR scope = 'everywhere')",

@@ -1,5 +1,6 @@
 """`forget`: removes knowledge from everything that we wrote, and keeps only hashes to bar its return."""
 
+import os
 import re
 from collections import defaultdict
 from functools import partial
@@ -34,11 +35,12 @@ from kb_distill.manage.review import changing
 from kb_distill.records.claims import Claim, Statement, Status
 from kb_distill.records.observations import Observation
 from kb_distill.text.keys import folded, observation_id, text_key
+from kb_distill.vault.files import is_note_name
 from kb_distill.vault.sharing import erasing
 from kb_distill.workspace import Workspace
 
 HISTORY_STAYS = "Git history and backups of the folder are not changed."
-LEAST_PHRASE = 3  # characters
+LEAST_PHRASE = 3  # characters; a shorter phrase would match nearly everything
 LEAST_SENTENCE = 20  # a shorter sentence may occur in an unrelated observation by chance
 
 
@@ -56,7 +58,8 @@ def plan(workspace: Workspace, targets: list[str]) -> Plan:
     take_in_captured(workspace)
     claim_ids, named, given = _resolve(workspace, targets)
     phrases = list(map(folded, given))
-    said, every = statements.every(db), claims.with_status(db, *get_args(Status))
+    said = statements.every(db)
+    every = claims.with_status(db, *get_args(Status))
     claim_ids |= {s.claim for s in said if s.claim and (s.observation in named or _holds(s.text, phrases))}
     claim_ids |= {claim.id for claim in every if _holds(claim.text, phrases)}
     doomed = [claim for claim in every if claim.id in claim_ids or claim.merged_into in claim_ids]
@@ -71,7 +74,8 @@ def plan(workspace: Workspace, targets: list[str]) -> Plan:
     for _, _, batch in observations.batches(db):
         named |= {observation.id for observation in batch if _holds(_text_of(observation), phrases)}
     named |= {statement.observation for statement in evidence}
-    return Plan(doomed, evidence, named, phrases, [value for value in values if not is_ordinary(value)])
+    to_mask = [value for value in values if not is_ordinary(value)]
+    return Plan(claims=doomed, statements=evidence, observations=named, phrases=phrases, values=to_mask)
 
 
 def _resolve(workspace: Workspace, targets: list[str]) -> tuple[set[str], set[int], list[str]]:
@@ -130,7 +134,7 @@ def forget(workspace: Workspace, doomed: Plan) -> None:
     claim_ids = [claim.id for claim in doomed.claims]
     lost = _lost_by_note(db, doomed)
     with changing(workspace):
-        keys = [*(s.key for s in doomed.statements), *(text_key(claim.text) for claim in doomed.claims)]
+        keys = [statement.key for statement in doomed.statements] + [text_key(claim.text) for claim in doomed.claims]
         marks.save(db, [*keys, *doomed.observations], marks.FORGOTTEN)
         withheld.add(db, filter(None, map(fingerprint, doomed.values)))
         decisions.keep_history_retired(db, claim_ids)
@@ -168,7 +172,7 @@ def forget_as_elsewhere(workspace: Workspace) -> None:
 
 
 def leftovers(workspace: Workspace, doomed: Plan) -> list[str]:
-    files = (path for path in sorted(workspace.root.rglob("*.md")) if path.is_file())
+    files = (path for path in sorted(workspace.root.rglob("*")) if is_note_name(path.name) and path.is_file())
     holding = (path for path in files if _holds(path.read_text("utf-8", errors="replace"), doomed.phrases))
     return [f"{path} still mentions it, in text that is yours to change." for path in holding]
 
@@ -179,7 +183,8 @@ def _lost_by_note(db: Ledger, doomed: Plan) -> dict[str, str]:
     evidence = statements.evidence(db, [claim.id for claim in doomed.claims])
     for claim in doomed.claims:
         if claim.note:
-            lost[claim.note] += [claim.text, *(f"{s.text} {s.topic or ''} {s.tags}" for s in evidence[claim.id])]
+            lost[claim.note].append(claim.text)
+            lost[claim.note] += [f"{s.text} {s.topic or ''} {s.tags}" for s in evidence[claim.id]]
     return {note: "\n".join(said) for note, said in lost.items()}
 
 
@@ -206,12 +211,12 @@ def _blank_captured(workspace: Workspace, refs: set[str | None]) -> None:
         while line := log.readline():
             ref = re.match(r'\{"id":"([^"]*)"', line.decode(errors="replace"))
             if ref and ref[1] in refs:
-                log.seek(-len(line), 1)
+                log.seek(-len(line), os.SEEK_CUR)
                 log.write(b" " * (len(line) - 1) + b"\n")
 
 
 def _remove_empty_folders(workspace: Workspace, phrases: list[str]) -> None:
-    """That of a project whose name is forgotten, once its notes have moved out."""
+    """Removes the folder of a project whose name is forgotten, once its notes have moved out."""
     for path in workspace.root.iterdir():
         if _occurrences(phrases, path.name) and path.is_dir() and not path.is_symlink() and not any(path.iterdir()):
             path.rmdir()

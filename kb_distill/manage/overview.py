@@ -1,6 +1,6 @@
 """`report`: how the signal rate, the spending and the rules stand over all runs."""
 
-from collections import defaultdict
+from collections import Counter
 
 from msgspec import Struct
 
@@ -39,7 +39,8 @@ class Report(Funnel):
 
 def overview(workspace: Workspace) -> Report:
     db = workspace.db
-    counts, runs = tables.counted(db), totals.spending(db)
+    counts = tables.counted(db)
+    runs = totals.spending(db)
     report = Report(
         claims=totals.claims_by_status(db),
         trend=tables.trend(counts),
@@ -62,7 +63,8 @@ def overview(workspace: Workspace) -> Report:
 
 
 def _by_day(runs: list[tuple[float | None, int, int]]) -> list[Spending]:
-    calls_on, tokens_on = defaultdict[str, int](int), defaultdict[str, int](int)
+    calls_on: Counter[str] = Counter()
+    tokens_on: Counter[str] = Counter()
     for at, calls, tokens in runs:
         if at and calls:
             calls_on[day(at)] += calls

@@ -46,7 +46,8 @@ def review(workspace: Workspace, accept: list[str], reject: list[str], corrected
 
 
 def shown_item(workspace: Workspace, item: Item, number: int, count: int) -> str:
-    db, claim = workspace.db, item.claim
+    db = workspace.db
+    claim = item.claim
     exchange = around(db, item.evidence[-1]) if item.evidence else []
     return render(
         "review-item.txt",

@@ -18,7 +18,8 @@ FORMULA = r"^([\t\r\n]|\s*[=+\-@＝＋－＠])"
 
 # Types are declared, since a column may be empty in every row of one part.
 Schema = dict[str, pl.DataType]
-TEXT, IDS = pl.String(), pl.List(pl.String)
+TEXT = pl.String()
+IDS = pl.List(pl.String)
 SCHEMAS: dict[str, Schema] = {
     "observations": {
         "id": TEXT,
@@ -71,7 +72,8 @@ def write_csv(rows: Iterable[Row], schema: Schema, out: BinaryIO) -> None:
 def write_parquet(rows: Iterable[Row], schema: Schema, out: BinaryIO) -> None:
     """polars cannot append to a Parquet file, so the parts go to disk first."""
     with TemporaryDirectory(prefix="kb-distill-") as scratch:
-        paths, whole = [], Path(scratch, "whole.parquet")
+        paths = []
+        whole = Path(scratch, "whole.parquet")
         for number, part in enumerate(_parts(rows, schema)):
             paths.append(Path(scratch, f"{number}.parquet"))
             part.write_parquet(paths[-1])

@@ -11,7 +11,9 @@ from kb_distill.ledger.database import Ledger
 from kb_distill.records.observations import Observation
 from kb_distill.text.dates import DAY
 
-DAILY_TREND, WEEKLY_TREND = 21, 182  # days of history; beyond both, a period is four weeks
+# Days of history up to which the trend is by day or by week, so that it fits a screen. Beyond, it is by four weeks.
+DAILY_TREND = 21
+WEEKLY_TREND = 182
 ROWS_AT_ONCE = 20_000  # observations in memory
 AGENTS = {  # any other log goes by the name of its format
     "claude-transcript": "Claude Code",
@@ -71,7 +73,8 @@ class Repeats(Struct):
 
 def counted(db: Ledger) -> pl.DataFrame:
     """How many observations were `read`, for each combination of what the tables ask about."""
-    parts, waiting = [], list[Observation]()
+    parts = []
+    waiting: list[Observation] = []
     for _, _, batch in observations.batches(db):
         waiting += batch
         if len(waiting) >= ROWS_AT_ONCE:

@@ -20,7 +20,7 @@ from kb_distill.workspace import Workspace
 REFUSED = "refused"  # the name that lists the latest refused drafts
 MOST_REFUSED = 50
 EXCHANGES = 3  # the latest pieces of a claim's evidence, for which the exchange is shown
-ENTRY_LENGTH = 400
+ENTRY_LENGTH = 400  # characters shown of each turn of an exchange
 
 
 class Source(NamedTuple):
@@ -36,7 +36,8 @@ def trail(workspace: Workspace, name: str) -> str:
         return _claim(workspace, claim)
     if note := find_note(workspace, name):
         held = [claim for claim in claims.in_note(db, note.id) if claim.status in ("active", "superseded")]
-        return "\n".join([f"{note.id}  {note.title}  ({note.path})\n", *(_claim(workspace, claim) for claim in held)])
+        heading = f"{note.id}  {note.title}  ({note.path})\n"
+        return "\n".join([heading] + [_claim(workspace, claim) for claim in held])
     if observation := find_observation(workspace, name, by_ref=True):
         return _observation(workspace, observation)
     if name == REFUSED:
@@ -58,7 +59,9 @@ def _claim(workspace: Workspace, claim: Claim) -> str:
         shown += fresh
         exchange = [(entry.speaker, _near(entry, statement)) for entry in fresh if entry.text != statement.text]
         origin = origins.get(statement.observation)
-        sources.append(Source(statement, observation_id(statement.observation), origin, exchange))
+        sources.append(
+            Source(statement=statement, id=observation_id(statement.observation), origin=origin, exchange=exchange)
+        )
     return render(
         "why-claim.txt",
         claim=claim_rows(db, [claim])[0],
@@ -73,7 +76,7 @@ def _near(entry: Entry, statement: Statement) -> str:
     text = one_line(entry.text)
     if entry.observation == statement.observation:
         start = max(0, text.find(statement.text) - ENTRY_LENGTH // 3)
-    elif (entry.ts or 0, entry.line) < (statement.ts or 0, statement.line):
+    elif (entry.ts or 0, entry.line) < (statement.ts or 0, statement.line):  # it came before the quote
         start = max(0, len(text) - ENTRY_LENGTH)
     else:
         start = 0

@@ -16,7 +16,7 @@ def store_excerpts(workspace: Workspace) -> None:
         readable = [observation for observation in stored if not observation.private and not keep_all]
         ids = [observation.id for observation in readable]
         outcomes = observations.outcomes(db, ids)
-        judged = {o.id: Judged(o, outcomes[o.id].reason, outcomes[o.id].score) for o in readable}
+        judged = {o.id: Judged(o, reason=outcomes[o.id].reason, score=outcomes[o.id].score) for o in readable}
         for statement in statements.of_observations(db, ids):
             judged[statement.observation].statements.append(statement)
         for item in judged.values():

@@ -14,7 +14,7 @@ def index_observations(workspace: Workspace) -> None:
         sightings.add(db, [sighting for observation in stored for sighting in sightings_of(observation)])
         for row in stored:
             if row.format == "engram" and row.source == "manual" and not row.revised_at:
-                logs.save_revision(db, row_key(row), row.id, 0, row.file)
+                logs.save_revision(db, row_key(row), row.id, revised_at=0, path=row.file)
 
 
 def recognise_projects(workspace: Workspace) -> None:

@@ -14,7 +14,8 @@ from kb_distill.text.keys import short_id, text_key
 from kb_distill.text.wording import tidy, without_chatter
 from kb_distill.workspace import Workspace
 
-ONE_DECISION = 5  # seconds. Format 1 logged a retirement alike whoever made it, but the user's beside their acceptance.
+# Format 1 did not log who retired a claim. If the user or an LLM did, the successor's events say so this soon after.
+ONE_DECISION = 5  # seconds
 
 
 def check_again(workspace: Workspace) -> None:
@@ -71,7 +72,8 @@ def _why_same(claim: Claim, origin: Statement, statement: Statement) -> str | No
 
 
 def _check_retirement(workspace: Workspace, book: Book, claim: Claim) -> None:
-    successor, current = book.claim(claim.superseded_by), book.successor(claim)
+    successor = book.claim(claim.superseded_by)
+    current = book.successor(claim)
     if not successor or not current or current.status == "rejected" or not _was_guessed(workspace, claim, successor):
         return
     if reason := grounds(claim.text, successor.text):

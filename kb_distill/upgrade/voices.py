@@ -33,7 +33,8 @@ def tell_speakers(workspace: Workspace) -> None:
 def _was_pasted(statement: Statement, observation: Observation) -> bool:
     if observation.source != "prompt":
         return False
-    said, speakers = folded(statement.text), parts(observation.content)
+    said = folded(statement.text)
+    speakers = parts(observation.content)
     return {speaker for speaker, text in speakers if said in folded(text)} == {"pasted"}
 
 

@@ -16,8 +16,8 @@ def apply_bullets(workspace: Workspace, reading: Reading, base: dict[str, int], 
         claim = claims.by_id(workspace.db, [claim_id]).get(claim_id)
         if claim and reading.showed(claim_id, bullet) and not _is_reshaped(reading, claim, bullet):
             continue
-        if _is_forgotten(workspace, reading, claim_id, bullet):
-            footnotes = reading.file.document.footnotes
+        if _is_forgotten(workspace, claim_id, bullet):
+            footnotes = reading.file.document.footnotes  # those that it cites count as ours, so they go with it
             reading.note.shown.generated += [footnotes[label].key for label in bullet.references if label in footnotes]
         elif not claim:
             _add(workspace, reading, claim_id, bullet)
@@ -41,8 +41,8 @@ def _is_customised(reading: Reading, claim: Claim, bullet: Block) -> bool:
     return may_pin and reading.file.document.is_customised(bullet)
 
 
-def _is_forgotten(workspace: Workspace, reading: Reading, claim_id: str, bullet: Block) -> bool:
-    """It is back with an old copy of the file, and the next write removes it."""
+def _is_forgotten(workspace: Workspace, claim_id: str, bullet: Block) -> bool:
+    """A forgotten bullet can come back with an old copy of the file. The next write removes it."""
     db = workspace.db
     if bullet.id:
         marked = marks.find(db, [text_key(bullet.text)]) and not claims.by_id(db, [claim_id])
@@ -51,7 +51,8 @@ def _is_forgotten(workspace: Workspace, reading: Reading, claim_id: str, bullet:
 
 
 def _add(workspace: Workspace, reading: Reading, claim_id: str, bullet: Block) -> None:
-    db, note = workspace.db, reading.note
+    db = workspace.db
+    note = reading.note
     as_written = reading.showed(claim_id, bullet)
     if (as_written and reading.known) or (bullet.id != claim_id and _is_leftover(workspace, reading, bullet)):
         return  # the file has yet to follow the ledger
@@ -70,7 +71,8 @@ def _add(workspace: Workspace, reading: Reading, claim_id: str, bullet: Block) -
         status.record(workspace, claim, "recovered from its note")
         return
     claim.pinned = claim.placed = True
-    claim.worded_by, claim.speaker = "user", "person"
+    claim.worded_by = "user"
+    claim.speaker = "person"
     decisions.bring_back(workspace, claim, "you added it")
     if bullet.id and bullet.id != claim_id and bullet.id in reading.bases[0].claims and not reading.current:
         conflicts.add(db, claim_id, bullet.id)  # git may have kept a bullet beside its own edit
@@ -109,10 +111,12 @@ def _arrives(workspace: Workspace, reading: Reading, claim: Claim) -> bool:
 
 
 def _revise(workspace: Workspace, reading: Reading, claim: Claim, bullet: Block, was: int | None) -> None:
+    """`was` is the key of its wording in the version that the user edited."""
     if _has_new_kind(reading, claim, bullet):
         claim.kind = KIND_OF_SECTION[bullet.section]
         status.record(workspace, claim, f"you filed it under {SECTIONS[claim.kind]}")
-    key, standing = wording_key(bullet.text), wording_key(claim.text)
+    key = wording_key(bullet.text)
+    standing = wording_key(claim.text)
     read_before = not reading.current and was != standing and _once_read(workspace, claim, key)
     reworded = key not in (was, standing) and not read_before
     if reworded or _is_customised(reading, claim, bullet):

@@ -14,14 +14,14 @@ from kb_distill.workspace import Workspace
 
 
 def bullets_gone(workspace: Workspace, survey: Survey, reading: Reading, gone: set[str]) -> None:
-    note, file = reading.note, reading.file
+    note = reading.note
+    file = reading.file
     deleted = []
     for claim in claims.by_id(workspace.db, gone).values():
         # In a merged file, a bullet that is now in another note was moved by the other machine.
         moved = claim.note != note.id and (claim.placed or file.tangled or not file.rev)
-        read_before = (
-            not reading.current and (facts.value(workspace.db, claim.id, DELETED) or {}).get("rev") == file.rev
-        )
+        # This deletion was read from the same version before, and the claim has been restored since.
+        read_before = not reading.current and _how_deleted(workspace, claim).get("rev") == file.rev
         if claim.status == "active" and not moved and not read_before:
             deleted.append(claim)
     if deleted and not _is_undecided(workspace, survey, note, deleted):
@@ -41,16 +41,22 @@ def note_gone(workspace: Workspace, survey: Survey, note: Note) -> None:
 
 def note_returned(workspace: Workspace, reading: Reading) -> None:
     """A note that is back from the bin, just as it was deleted, brings its claims back."""
-    db, note = workspace.db, reading.note
+    db = workspace.db
+    note = reading.note
     for claim in claims.by_id(db, note.shown.claims).values():
-        how = facts.value(db, claim.id, DELETED) or {}
+        how = _how_deleted(workspace, claim)
         as_deleted = "whole" in how and how["whole"] in (None, _content(note.shown.claims))
-        unrecorded = not how and not reading.file.rev  # by format 1
+        unrecorded = not how and not reading.file.rev  # format 1 did not record how
         is_forgotten = facts.value(db, claim.id, FORGOTTEN)
         if claim.status == "rejected" and not claim.note and (as_deleted or unrecorded) and not is_forgotten:
             claim.note = note.id
             decisions.bring_back(workspace, claim, f"you put {note.path} back")
     filing.move(db, [claim for claim in claims.by_id(db, note.shown.history).values() if not claim.note], note.id)
+
+
+def _how_deleted(workspace: Workspace, claim: Claim) -> dict[str, object]:
+    """The `note` and its `rev`. If the whole file went, `whole` is a hash of its bullets, or None if it was unread."""
+    return facts.value(workspace.db, claim.id, DELETED) or {}
 
 
 def _content(shown: dict[str, int]) -> int:
@@ -83,7 +89,8 @@ def _follow(workspace: Workspace, survey: Survey, claim: Claim) -> bool:
     """Returns whether its bullet is in a file of the user's own, which is from then on read like a note."""
     if not (path := survey.elsewhere.get(claim.id)):
         return False
-    db, document = workspace.db, parse(read_text(workspace.root / path))
+    db = workspace.db
+    document = parse(read_text(workspace.root / path))
     bullet = next((bullet for bullet in document.bullets if bullet.id == claim.id), None)
     if not bullet:
         return False
@@ -92,7 +99,8 @@ def _follow(workspace: Workspace, survey: Survey, claim: Claim) -> bool:
         return False  # a sentence of theirs that only mentions the id
     note_id = short_id("n", path)
     title = heading_text(document.title) if document.title else (workspace.root / path).stem
-    note = notes.by_id(db, [note_id]).get(note_id) or Note(note_id, path, claim.project, title, titled_by="user")
+    new = Note(id=note_id, path=path, project=claim.project, title=title, titled_by="user")
+    note = notes.by_id(db, [note_id]).get(note_id, new)
     note.theirs = note.touched = True
     note.signature = UNSEEN
     note.shown.claims[claim.id] = wording_key(bullet.text)

@@ -34,7 +34,8 @@ class Digest(NamedTuple):
 
 def latest(db: Ledger, most: int = MOST_LISTED) -> Digest:
     listing = {note.id: note for note in notes.listing(db)}
-    day, more = "", 0
+    day = ""
+    more = 0
     items: dict[str, list[Item]] = {}
     for what, statuses in STATUSES.items():
         found, count = changes.of_last_day(db, what, statuses, most)
@@ -43,8 +44,10 @@ def latest(db: Ledger, most: int = MOST_LISTED) -> Digest:
         reasons = changes.reasons(db, ids) if what == "gone" else {}
         items[what] = []
         for change in found:
-            claim, day = known[change.claim], change.day
-            items[what].append(Item(claim, listing.get(claim.note or change.note or ""), reasons.get(claim.id, "")))
+            claim = known[change.claim]
+            day = change.day
+            note = listing.get(claim.note or change.note or "")
+            items[what].append(Item(claim=claim, note=note, reason=reasons.get(claim.id, "")))
         items[what].sort(key=lambda item: item.note.path if item.note else "")
         more += count - len(found)
     return Digest(day=day, new=items["new"], changed=items["changed"], gone=items["gone"], more=more)
@@ -60,7 +63,7 @@ def by_note(digest: Digest) -> list[tuple[Listing | None, list[tuple[str, Item]]
 
 
 def record_changes(workspace: Workspace, stale: list[Note]) -> None:
-    """Notes how these files are about to change. A bullet that only moves to another note is no news."""
+    """Records how these files are about to change. A bullet that only moves to another note is no news."""
     db = workspace.db
     today = time.strftime("%Y-%m-%d", time.localtime(workspace.clock()))
     before = {claim_id: key for note in stale for claim_id, key in note.shown.claims.items()}
@@ -75,9 +78,9 @@ def record_changes(workspace: Workspace, stale: list[Note]) -> None:
             continue
         if wording is None:
             if claim.status in STATUSES["gone"]:
-                news.append(Change(claim.id, today, "gone", None, homes[claim.id]))
+                news.append(Change(claim=claim.id, day=today, what="gone", wording=None, note=homes[claim.id]))
         elif claim.id not in before or (last and last.what == "new" and last.day == today):
-            news.append(Change(claim.id, today, "new", wording, claim.note))
+            news.append(Change(claim=claim.id, day=today, what="new", wording=wording, note=claim.note))
         else:
-            news.append(Change(claim.id, today, "changed", wording, claim.note))
+            news.append(Change(claim=claim.id, day=today, what="changed", wording=wording, note=claim.note))
     changes.save(db, news)

@@ -1,6 +1,7 @@
 """A markdown file, parsed only as far as needed to find our lines among the user's."""
 
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import cache, cached_property, lru_cache
 from typing import TYPE_CHECKING
@@ -15,7 +16,9 @@ if TYPE_CHECKING:
 
 FRONT_MATTER = re.compile(r"\A\s*---[ \t]*\n(.*?\n)?(?:---|\.\.\.)[ \t]*(?:\n|\Z)", re.DOTALL)
 CLAIM_ID = re.compile(r"(?:^|[ \t]|(?<=[\].]))\^(c-[0-9a-f]{10})\b", re.MULTILINE)
+# Code and escaped characters are matched only to be passed over, here and in WITHDRAWN.
 REFERENCE = re.compile(r"`[^`\n]++`|\\?\[\^(?P<label>[\w-]+)\\?\]|\\.")
+# Struck out or commented out. The bound keeps a long line of unclosed marks from taking quadratic time.
 WITHDRAWN = re.compile(r"`[^`]++`|\\.|(?P<withdrawn>~~.{1,2000}?~~|%%.{1,2000}?%%)")
 FOOTNOTE = re.compile(r"\\?\[\^([\w-]+)\\?\]: *(.*)")
 LINE_PREFIX = re.compile(r"(?:[ \t>]|[-*+][ \t]|\d{1,9}[.)][ \t])*+")
@@ -42,7 +45,7 @@ class Block:
     raw: str
     section: str = ""  # the heading above it, in lower case
     in_our_section: bool = True  # not under a heading of the user's own, such as "Open questions"
-    heading: int = 0
+    heading: int = 0  # its level, if it is one
     label: str | None = None  # of a footnote
     item_end: int | None = None  # where its top-level list item ends, if it opens one
     id: str | None = None
@@ -117,6 +120,15 @@ def line_key(markdown: str) -> int:
     return digest(re.sub(r"^\\?\[\^[\w-]+\\?\]:|\]\([^)]*\)|[\W_]", "", markdown))
 
 
+def line_numbers(blocks: Iterable[Block]) -> set[int]:
+    return {n for block in blocks for n in range(block.start, block.end)}
+
+
+def closing_of(front_matter: str) -> int:
+    """Where its closing line starts."""
+    return front_matter.rstrip("\n").rfind("\n") + 1
+
+
 def heading_text(block: Block) -> str:
     return unescaped(block.raw.split("\n")[0].strip().lstrip("#"))
 
@@ -130,9 +142,10 @@ def _parser() -> "MarkdownIt":
 
 def parse(text: str) -> Document:
     front = FRONT_MATTER.match(text)
-    document = Document(text.split("\n"), front[0].rstrip("\n").count("\n") + 1 if front else 0)
+    body_start = front[0].rstrip("\n").count("\n") + 1 if front else 0
+    document = Document(text.split("\n"), body_start)
     footnotes = _footnotes(document)
-    hidden = {*range(document.body_start), *(n for block in footnotes for n in range(block.start, block.end))}
+    hidden = set(range(body_start)) | line_numbers(footnotes)
     visible = ["" if n in hidden else line for n, line in enumerate(document.lines)]
     tokens = _parser().parse("\n".join(visible))
     for index, token in enumerate(tokens):
@@ -141,12 +154,15 @@ def parse(text: str) -> Document:
             document.blocks.append(Block(start, end, "\n".join(document.lines[start:end]), heading=int(token.tag[1])))
         elif token.type == "paragraph_open":
             before = tokens[index - 1]
-            opens_item = before.type == "list_item_open" and before.level == 1 and before.map
-            item_end = max(n + 1 for n in range(*opens_item) if visible[n].strip()) if opens_item else None
+            item_end = None
+            if before.type == "list_item_open" and before.level == 1 and before.map:
+                item_end = max(n + 1 for n in range(*before.map) if visible[n].strip())
             document.blocks += _paragraph(document.lines, start, end, item_end)
         elif token.type == "fence":
             footnotes = [block for block in footnotes if not start < block.start < end]
-            document.open_fence |= end - start < 2 or token.markup not in document.lines[end - 1]
+            is_closed = end - start >= 2 and token.markup in document.lines[end - 1]
+            if not is_closed:
+                document.open_fence = True
     document.blocks = sorted(document.blocks + footnotes, key=lambda block: block.start)
     _place(document)
     return document
@@ -154,7 +170,8 @@ def parse(text: str) -> Document:
 
 def _place(document: Document) -> None:
     """Tells each block which heading it is under, and each list item what is nested in it."""
-    section, ours = "", True
+    section = ""
+    ours = True
     item = None
     for block in document.blocks:
         if block.item_end:
@@ -164,7 +181,8 @@ def _place(document: Document) -> None:
         if block.heading:
             section = heading_text(block).lower()
             ours = section in KIND_OF_SECTION or section == HISTORY or (block.heading == 1 and block is document.title)
-        block.section, block.in_our_section = section, ours
+        block.section = section
+        block.in_our_section = ours
 
 
 def _paragraph(lines: list[str], start: int, end: int, item_end: int | None) -> list[Block]:
@@ -173,10 +191,10 @@ def _paragraph(lines: list[str], start: int, end: int, item_end: int | None) -> 
     for n in range(start, end):
         found = CLAIM_ID.search(lines[n])
         if found or n == end - 1:
-            blocks.append(
-                Block(start, n + 1, "\n".join(lines[start : n + 1]), item_end=item_end, id=found and found[1])
-            )
-            start, item_end = n + 1, None
+            raw = "\n".join(lines[start : n + 1])
+            blocks.append(Block(start, n + 1, raw, item_end=item_end, id=found[1] if found else None))
+            start = n + 1
+            item_end = None
     return blocks
 
 

@@ -20,16 +20,16 @@ class Draft(NamedTuple):
 
 def drafted(workspace: Workspace, note: Note, listing: dict[str, Listing]) -> Draft | None:
     """None if the user has saved the file since it was read."""
-    db, path = workspace.db, workspace.root / note.path
+    db = workspace.db
+    path = workspace.root / note.path
     if signature(path) != note.signature:
         return None
     members = claims.in_note(db, note.id)
     evidence = statements.evidence(db, [claim.id for claim in members])
     related = [listing[other] for other in note.related if other in listing and listing[other].path]
     old = read_text(path) if note.signature else ""
-    file = with_versions(
-        db, NoteFile(note.id, note.path, note.signature, old or new_note(note, members, workspace.clock()))
-    )
+    start = old or new_note(note, members, workspace.clock())
+    file = with_versions(db, NoteFile(note=note.id, path=note.path, signature=note.signature, text=start))
     if not old:
         note.shown = head.as_shown(note)
     head.drop_outdated_sentences(note, members)

@@ -30,8 +30,9 @@ def apply_edits(workspace: Workspace, survey: Survey, behind: bool) -> None:
     records = {file.note: _adopted(file) for file in survey.changed.values()} | stored
     readings = [reading_of(db, records[file.note], file) for file in survey.changed.values()]
     copies = [reading_of(db, replace(records[file.note]), file) for file in survey.copies if file.note in records]
-    arriving = _free_to_move(workspace, survey, [*readings, *copies])
-    gone = [_apply_body(workspace, reading, arriving, behind) for reading in (*readings, *copies)]
+    with_copies = readings + copies
+    arriving = _free_to_move(workspace, survey, with_copies)
+    gone = [_apply_body(workspace, reading, arriving, behind) for reading in with_copies]
     for reading in readings:
         if not reading.note.theirs:
             _apply_head(workspace, reading)
@@ -39,7 +40,7 @@ def apply_edits(workspace: Workspace, survey: Survey, behind: bool) -> None:
         notes.save(db, [reading.note])
         if reading.note.id not in stored and not behind:
             deletions.note_returned(workspace, reading)
-    for reading, ids in zip((*readings, *copies), gone, strict=True):
+    for reading, ids in zip(with_copies, gone, strict=True):
         reading.note = records[reading.note.id]  # a copy was read against a stand-in
         deletions.bullets_gone(workspace, survey, reading, ids)
     for note_id in survey.missing:
@@ -49,13 +50,18 @@ def apply_edits(workspace: Workspace, survey: Survey, behind: bool) -> None:
 def _adopted(file: NoteFile) -> Note:
     """A note of ours that the ledger does not know: it came without its log, or back from the bin."""
     title = heading_text(file.document.title) if file.document.title else ""
-    return Note(file.note, file.path, project_in(file.properties) or None, title, tags_in(file.properties))
+    project = project_in(file.properties) or None
+    return Note(id=file.note, path=file.path, project=project, title=title, tags=tags_in(file.properties))
 
 
 def _free_to_move(workspace: Workspace, survey: Survey, readings: list[Reading]) -> set[str]:
     """The claim ids that may turn up in another note, having left their own."""
-    ids = {r.note.id: {bullet.id for bullet in r.file.document.bullets if bullet.id} for r in reversed(readings)}
-    every = {bullet.id for reading in readings for bullet in reading.file.document.bullets if bullet.id}
+    ids: dict[str, set[str]] = {}
+    every: set[str] = set()
+    for reading in readings:
+        in_file = {bullet.id for bullet in reading.file.document.bullets if bullet.id}
+        ids.setdefault(reading.note.id, in_file)  # a note comes before its copies
+        every |= in_file
     known = claims.by_id(workspace.db, every)
     homes = notes.by_id(workspace.db, [claim.note for claim in known.values()])
 
@@ -70,7 +76,8 @@ def _free_to_move(workspace: Workspace, survey: Survey, readings: list[Reading])
 
 def _apply_body(workspace: Workspace, reading: Reading, arriving: set[str], behind: bool) -> set[str]:
     """Returns the claims that its version showed and the file does not."""
-    note, document = reading.note, reading.file.document
+    note = reading.note
+    document = reading.file.document
     note.shown = reading.base()
     base = note.shown.claims
     members = {claim.id for claim in claims.in_note(workspace.db, note.id)}
@@ -87,8 +94,12 @@ def _apply_body(workspace: Workspace, reading: Reading, arriving: set[str], behi
 
 
 def _apply_head(workspace: Workspace, reading: Reading) -> None:
-    note, file, bases = reading.note, reading.file, reading.bases
-    shown, tags, project = note.shown, tags_in(file.properties), project_in(file.properties)
+    note = reading.note
+    file = reading.file
+    bases = reading.bases
+    shown = note.shown
+    tags = tags_in(file.properties)
+    project = project_in(file.properties)
     if file.document.title:
         title = heading_text(file.document.title)
         shown.title = property_key(title)
@@ -101,21 +112,28 @@ def _apply_head(workspace: Workspace, reading: Reading) -> None:
     if project and shown.project not in [base.project for base in bases] and not note.everywhere:
         _move_to_project(workspace, note, project)
     if file.tangled:  # our other lines were left out of its text
-        shown.generated, shown.history, shown.summary, shown.linked = [], [], 0, False
+        shown.generated = []
+        shown.history = []
+        shown.summary = 0
+        shown.linked = False
     elif shown.summary and not our_summary(file.document, shown.summary):
-        note.own_summary, note.summary, shown.summary = True, [], 0
+        note.own_summary = True
+        note.summary = []
+        shown.summary = 0
 
 
 def _move_to_project(workspace: Workspace, note: Note, project: str) -> None:
     note.project = project
     for claim in claims.in_note(workspace.db, note.id):
         if claim.project != project:
-            claim.project, claim.placed = project, True
+            claim.project = project
+            claim.placed = True
             status.record(workspace, claim, f"you moved it to the project {project}")
 
 
 def _apply_place(workspace: Workspace, reading: Reading, behind: bool) -> None:
-    note, file = reading.note, reading.file
+    note = reading.note
+    file = reading.file
     marked = str(file.properties.get("archived")).lower() in YES or file.properties.get("status") == "archived"
     note.archived = marked or bool(ARCHIVE_FOLDER.search(file.path))
     if file.path != note.path:
@@ -125,8 +143,12 @@ def _apply_place(workspace: Workspace, reading: Reading, behind: bool) -> None:
         elif behind:
             note.next_path = note.next_path or note.path
         else:
-            note.touched, note.next_path = True, ""
-    # A file of format 1 has no stamp to tell an edit from a copy, unless this is its first reading.
+            note.touched = True
+            note.next_path = ""
+    # A file of format 1 has no stamp, so any change since its first reading counts as an edit.
     edited = not file.unedited if file.rev else note.signature not in (None, UNSEEN)
-    note.touched |= edited and not file.tangled
-    note.path, note.signature, note.stale = file.path, file.signature, True
+    if edited and not file.tangled:
+        note.touched = True
+    note.path = file.path
+    note.signature = file.signature
+    note.stale = True

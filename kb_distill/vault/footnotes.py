@@ -15,7 +15,7 @@ from kb_distill.vault.document import Block, Document, line_key
 MAX_SOURCES = 3  # footnotes for one bullet
 MAX_QUOTES = 3  # in one footnote
 MAX_QUOTE_LENGTH = 240  # characters; `why` shows the whole
-# At the edge of a word, so not in `src/**/*.py` or 2**8. A quote may have only one of a pair.
+# A mark of bold at the edge of a word, so not in `src/**/*.py` or 2**8. A quote may hold only one of the pair.
 BOLD = re.compile(r"(?P<code>`[^`]++`)|(?<![^\s(])\*\*(?=[\w`\"'\[])|(?<=[^\s/*])\*\*(?![^\s.,:;!?)])")
 NUMBER = re.compile(r"[0-9]{1,8}")  # a longer label is a date or an id of the user's
 T = TypeVar("T")
@@ -60,7 +60,7 @@ class Footnotes:
         text = text.rstrip("\n") + "\n"
         if not self.new:
             return text
-        gap = "" if text[:-1].rpartition("\n")[2].startswith("[^") else "\n"
+        gap = "" if text.removesuffix("\n").rpartition("\n")[2].startswith("[^") else "\n"
         return text + gap + "\n".join(self.new) + "\n"
 
 
@@ -92,7 +92,10 @@ def source_line(claim: Claim, occasion: list[Statement]) -> str:
 
 
 def _first_and_latest(items: list[T], most: int) -> list[T]:
-    return items if len(items) <= most else [items[0], *items[1 - most :]]
+    if len(items) <= most:
+        return items
+    latest = most - 1
+    return [items[0], *items[-latest:]]
 
 
 def _shown(quote: str) -> str:

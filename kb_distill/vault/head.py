@@ -8,7 +8,7 @@ from kb_distill.records.notes import FileState, Note
 from kb_distill.text.dates import day
 from kb_distill.text.keys import text_key
 from kb_distill.text.markdown import escaped, property_key
-from kb_distill.vault.document import FRONT_MATTER, Block, Document, heading_text, line_key, parse
+from kb_distill.vault.document import FRONT_MATTER, Block, Document, closing_of, heading_text, line_key, parse
 
 RELATED = "Related:"
 SENTENCE_END = re.compile(r"(?<=[.!?])\s+(?![a-z])|(?<=[。！？])")
@@ -70,7 +70,8 @@ def with_title_and_summary(text: str, note: Note) -> str:
     if (note.shown.title, note.shown.summary) == (property_key(note.title), summary_key(summary)):
         return text
     document = parse(text)
-    title, lines = document.title, document.lines
+    title = document.title
+    lines = document.lines
     if old := our_summary(document, note.shown.summary) or our_summary(document, summary_key(summary)):
         blank_after = lines[old.end : old.end + 1] == [""]
         if not summary:
@@ -86,6 +87,7 @@ def with_title_and_summary(text: str, note: Note) -> str:
 
 
 def summary_key(summary: str) -> int:
+    """As `FileState.summary` holds it."""
     return line_key(summary) if summary else 0
 
 
@@ -109,7 +111,7 @@ def with_property(front: str, name: str, value: str | list[str] | None) -> str:
     line = "" if value is None else property_line(name, value)
     if old := re.search(rf"""(?m)^"?{name}"?:.*\n(?:[ \t-](?!--).*\n)*""", front):
         return front[: old.start()] + line + front[old.end() :]
-    closing = front.rstrip("\n").rfind("\n") + 1
+    closing = closing_of(front)
     return front[:closing] + line + front[closing:]
 
 

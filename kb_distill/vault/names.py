@@ -42,7 +42,8 @@ def move_files(workspace: Workspace, stale: list[Note]) -> None:
     for note in stale:
         if not note.next_path:
             continue
-        source, target = workspace.root / note.path, workspace.root / note.next_path
+        source = workspace.root / note.path
+        target = workspace.root / note.next_path
         if note.signature and signature(source) != note.signature:
             continue  # the user is saving it
         if not target.exists():
@@ -132,7 +133,7 @@ def _target(link: str) -> str:
 
 def _link_targets(workspace: Workspace) -> set[str]:
     """What the user's own files, and their own text in ours, link to."""
-    pages = {note.path for note in notes.listing(workspace.db) if not note.id.startswith("n-")}
+    pages = {note.path for note in notes.listing(workspace.db) if note.is_page}
     untouched = {note.path for note in notes.every(workspace.db) if not note.touched}
     targets = set()
     for path in set(Walk(workspace.root).markdown_files()) - untouched:

@@ -30,8 +30,10 @@ class NoteFile:
 
 def with_versions(db: Ledger, file: NoteFile) -> NoteFile:
     """A file that git has merged becomes one text."""
-    stamps, tangled = versions.stamps_in(file.text), is_tangled(file.text)
-    bases = [base for rev in stamps or [""] if (base := versions.shown_in(db, file.note, rev))]
+    stamps = versions.stamps_in(file.text)
+    tangled = is_tangled(file.text)
+    revs = stamps or [""]  # a file of format 1 has no stamp
+    bases = [base for rev in revs if (base := versions.shown_in(db, file.note, rev))]
     return replace(
         file,
         text=untangled_note(file.text, bases) if tangled else file.text,

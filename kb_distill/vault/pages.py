@@ -2,6 +2,7 @@
 
 import re
 from itertools import pairwise
+from pathlib import Path
 
 from kb_distill import __version__
 from kb_distill.ledger import notes
@@ -9,7 +10,7 @@ from kb_distill.ledger.database import get_meta, set_meta, transaction
 from kb_distill.records.notes import FileState, Note
 from kb_distill.text.keys import digest
 from kb_distill.vault import versions
-from kb_distill.vault.document import FRONT_MATTER, line_key, parse
+from kb_distill.vault.document import FRONT_MATTER, line_key, line_numbers, parse
 from kb_distill.vault.files import read_text, signature, write_note
 from kb_distill.vault.tangles import is_tangled, untangled
 from kb_distill.workspace import Workspace
@@ -41,16 +42,21 @@ def readable(text: str) -> str:
     return untangled(text, lambda line: bool(OUR_SHAPES.match(line))) if is_tangled(text) else text
 
 
+def report_unreadable(workspace: Workspace, path: Path) -> None:
+    workspace.problem(f"Left {path} alone: it is unreadable or has conflict markers around your own text.")
+
+
 def is_current(page: Note, text: str) -> bool:
     """It is the version that this ledger last wrote or read, whatever has been typed in it since."""
-    return bool(page.signature) and " ".join(versions.stamps_in(text)) == page.shown.rev
+    return bool(page.signature) and versions.rev_of(text) == page.shown.rev
 
 
 def write_page(workspace: Workspace, name: str, claims: dict[str, int], **values: object) -> None:
-    """Renders the page's template with the values, unless the file as it stands was made of the same."""
+    """Renders the page's template, unless the file was last made from the same values and is unchanged."""
     if name in workspace.held:
         return
-    page, made_of = page_record(workspace, name), digest(values, __version__)
+    page = page_record(workspace, name)
+    made_of = digest(values, __version__)
     seen = signature(workspace.root / page.path)
     if name == REVIEW and seen and page.signature and seen != page.signature:
         return  # it holds decisions that have not been read yet
@@ -68,13 +74,15 @@ def _replace_body(workspace: Workspace, page: Note, seen: str | None, body: str,
     path = workspace.root / page.path
     try:
         old = read_text(path) if seen else ""
-        front, theirs = FRONT_MATTER.match(readable(old)), their_text(page, old)
+        front = FRONT_MATTER.match(readable(old))
+        theirs = their_text(page, old)
     except (OSError, ValueError):
-        workspace.problem(f"Left {path} alone: it is unreadable or has conflict markers around your own text.")
+        report_unreadable(workspace, path)
         return False
-    text, rev = versions.stamped(
-        (front[0] if front else FRONT) + body + (f"{THEIR_SECTION}\n{theirs}\n" if theirs else "")
-    )
+    text = (front[0] if front else FRONT) + body
+    if theirs:
+        text += f"{THEIR_SECTION}\n{theirs}\n"
+    text, rev = versions.stamped(text)
     page.signature = seen
     page.shown = FileState(rev=rev, claims=claims, generated=[line_key(line) for line in body.split("\n") if line])
     if page.id == REVIEW:
@@ -102,6 +110,6 @@ def _without_our_lines(text: str, shown: FileState | None) -> str:
         ours = [block for block in document.blocks if block.id or OUR_SHAPES.match(block.raw)]
         starts = {block.start for block in ours}
         ours += [block for block, after in pairwise(document.blocks) if block.heading == 2 and after.start in starts]
-    taken = {n for block in ours for n in range(block.start, block.end)}
+    taken = line_numbers(ours)
     strays = "\n".join(line for n, line in enumerate(document.lines) if n not in taken)
     return re.sub(r"\n{3,}", "\n\n", strays).strip("\n")

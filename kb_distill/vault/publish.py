@@ -13,7 +13,7 @@ from kb_distill.vault.queue import write_queue
 from kb_distill.vault.sharing.exchange import send
 from kb_distill.workspace import Workspace
 
-NOTES_AT_ONCE = 500
+NOTES_AT_ONCE = 500  # drafts in memory
 
 
 def publish(workspace: Workspace) -> None:
@@ -49,7 +49,8 @@ def _write_stale(workspace: Workspace, stale: list[Note]) -> None:
 
 def _remove_empty(workspace: Workspace, stale: list[Note]) -> None:
     """Removes the notes that were merged away or emptied, unless the user has had a hand in them."""
-    db, root = workspace.db, workspace.root
+    db = workspace.db
+    root = workspace.root
     bare = [note for note in stale if not note.touched and not notes.has_claims(db, note.id)]
     empty = {note.id: note for note in bare if not note.path or signature(root / note.path) == note.signature}
     if empty:
@@ -76,11 +77,13 @@ def _write(workspace: Workspace, stale: list[Note], listing: dict[str, Listing])
     for note, text, shown in drafts:
         outcome = "updated" if note.signature else "new"
         if text is None or write_note(workspace, note, text):
-            note.shown, note.stale = shown, False
+            note.shown = shown
+            note.stale = False
             if text is not None:
                 workspace.written.setdefault(note.path, outcome)
     for note in stale:
-        note.stale = note.stale and not note.theirs
+        if note.theirs:  # never written, so never behind
+            note.stale = False
     with transaction(db):
         notes.save(db, stale)
 
@@ -91,7 +94,7 @@ def _write_index(workspace: Workspace) -> None:
     write_page(
         workspace,
         INDEX,
-        {},
+        claims={},
         projects=[(project, list(group)) for project, group in groupby(listing, lambda note: note.project)],
         notes=len(listing),
         total=sum(note.claims for note in listing),

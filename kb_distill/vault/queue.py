@@ -10,11 +10,12 @@ from kb_distill.records.notes import FileState
 from kb_distill.vault.document import CHECKBOX, Block, parse, wording_key
 from kb_distill.vault.files import read_text, signature
 from kb_distill.vault.footnotes import occasions, source_line
-from kb_distill.vault.pages import REVIEW, is_current, page_record, readable, write_page
-from kb_distill.vault.versions import stamps_in
+from kb_distill.vault.pages import REVIEW, is_current, page_record, readable, report_unreadable, write_page
+from kb_distill.vault.versions import rev_of
 from kb_distill.workspace import Workspace
 
-SOURCES_SHOWN = 2
+SOURCES_SHOWN = 2  # of an item, the latest; `why` shows them all
+WORDING_UNKNOWN = 0  # the key that format 1 kept for a line that was removed
 
 
 def write_queue(workspace: Workspace) -> None:
@@ -30,7 +31,8 @@ def _sources(item: Item) -> list[str]:
 
 
 def read_decisions(workspace: Workspace) -> None:
-    db, page = workspace.db, page_record(workspace, REVIEW)
+    db = workspace.db
+    page = page_record(workspace, REVIEW)
     path = workspace.root / page.path
     if (seen := signature(path)) == page.signature:
         return
@@ -39,15 +41,16 @@ def read_decisions(workspace: Workspace) -> None:
         lines = _lines(text)
     except (OSError, ValueError):
         workspace.held.add(REVIEW)
-        workspace.problem(f"Left {path} alone: it is unreadable or has conflict markers around your own text.")
+        report_unreadable(workspace, path)
         return
     if not page.signature:  # a new ledger, which reads the page again once it has the claims
         _read_other_version(workspace, text)
         return
-    if text.strip() and is_current(page, text):
-        _decide_all(workspace, lines, page.shown, only_waiting=False)
-    elif text.strip():  # removing the file decides nothing
-        page.shown = _read_other_version(workspace, text)
+    if text.strip():  # removing the file decides nothing
+        if is_current(page, text):
+            _decide_all(workspace, lines, page.shown, only_waiting=False)
+        else:
+            page.shown = _read_other_version(workspace, text)
     page.signature = seen
     notes.save(db, [page])
 
@@ -59,7 +62,8 @@ def read_copy(workspace: Workspace, text: str) -> None:
 
 def _read_other_version(workspace: Workspace, text: str) -> FileState:
     """An older version decides only what was changed in it. In another machine's, only a tick can be trusted."""
-    rev, lines = " ".join(stamps_in(text)), _lines(text)
+    rev = rev_of(text)
+    lines = _lines(text)
     shown = notes.queue_shown(workspace.db, rev)
     if not shown:
         listed = {block.id: wording_key(_unboxed(block.own_text)) for block in lines if block.id}
@@ -93,15 +97,17 @@ def _unboxed(line: str) -> str:
 def _decide(workspace: Workspace, claim: Claim, line: str, shown: FileState) -> None:
     """Acts on one line and notes its new state, so that reading it again decides nothing twice."""
     box = CHECKBOX.match(line)
-    mark, text = box[1] if box else "", _unboxed(line)
-    if not text or mark == "-":
+    mark = box[1] if box else ""
+    text = _unboxed(line)
+    if not text or mark == "-":  # Obsidian writes `[-]` for a cancelled task
         if claim.id not in shown.removed:
             shown.removed.append(claim.id)
             decisions.decline(workspace, claim)
         return
-    corrected = shown.claims[claim.id] not in (0, wording_key(text))
-    if corrected or (mark and claim.id not in shown.ticked):
+    corrected = shown.claims[claim.id] not in (WORDING_UNKNOWN, wording_key(text))
+    newly_ticked = bool(mark) and claim.id not in shown.ticked
+    if corrected or newly_ticked:
         decisions.accept(workspace, claim, text if corrected else None)
     shown.claims[claim.id] = wording_key(text)
-    if mark and claim.id not in shown.ticked:
+    if newly_ticked:
         shown.ticked.append(claim.id)

@@ -41,13 +41,15 @@ def new_note(note: Note, claims: list[Claim], now: float) -> str:
 def updated_note(
     file: NoteFile, note: Note, claims: list[Claim], evidence: Mapping[str, list[Statement]], related: list[Listing]
 ) -> tuple[str, FileState]:
-    in_order = sorted(claims, key=lambda claim: KINDS.index(claim.kind))  # which new footnotes are numbered in
+    in_order = sorted(claims, key=lambda claim: KINDS.index(claim.kind))  # new footnotes are numbered in this order
     active = {claim.id: claim for claim in in_order if claim.status == "active"}
     history = {claim.id: str(macros("lines.md").history(claim)) for claim in claims if claim.status == "superseded"}
     document = parse(head.with_title_and_summary(file.text, note))
     footnotes = Footnotes(document, note.shown, {id_: sources_of(c, evidence[id_]) for id_, c in active.items()})
     links = _related_line(note, related)
-    generated = [*footnotes.wanted, *map(line_key, history.values()), *([line_key(links)] if links else [])]
+    generated = list(footnotes.wanted) + [line_key(line) for line in history.values()]
+    if links:
+        generated.append(line_key(links))
 
     bullets = _staying_bullets(document, note, active, file.tangled)
     replacements = _outdated_lines(document, note.shown, generated, links)
@@ -77,14 +79,15 @@ def updated_note(
 
 
 def _staying_bullets(document: Document, note: Note, active: dict[str, Claim], tangled: bool) -> dict[str, Block]:
-    """By claim, also those that have left. One that must change its section is written afresh instead."""
-    struck = {block.id: block for block in document.blocks if block.id and block.id in active}  # and since restored
-    bullets = struck | bullets_by_claim(document, note.id, note.shown.claims, set())
+    """Each claim's bullet, even if the claim has left. One in the wrong section is left out, to be written afresh."""
+    # Only this finds a bullet that the user struck out, and whose claim they have since restored.
+    by_id = {block.id: block for block in document.blocks if block.id and block.id in active}
+    bullets = by_id | bullets_by_claim(document, note.id, note.shown.claims, set())
     return {id_: b for id_, b in bullets.items() if not _is_misfiled(document, b, active.get(id_), tangled)}
 
 
 def _outdated_lines(document: Document, shown: FileState, wanted: list[int], links: str | None) -> Replacements:
-    """Of the history and the links."""
+    """Removes the history lines that are no longer wanted, and renews the line of related notes."""
     replacements: Replacements = {}
     for block in document.blocks:
         if block.key in shown.generated and not block.label:
@@ -144,8 +147,9 @@ def _replaced(document: Document, replacements: Replacements) -> str:
             new = replacements[block.start]
             lines[block.start : block.end] = [] if new is None else [new]
     text = "\n".join(lines)
-    for section in {b.section for b in document.blocks if replacements.get(b.start, "") is None}:
-        if section.title() in ORDER:
+    removed = {start for start, new in replacements.items() if new is None}
+    for section in {block.section for block in document.blocks if block.start in removed}:
+        if section.title() in ORDER:  # its heading goes too, if nothing is left under it
             text = re.sub(rf"(?m)^## {section.title()}\n+(?=#|\[\^|{RELATED}|\Z)", "", text)
     return text
 
@@ -158,11 +162,12 @@ def _with_bullets(text: str, section: str, bullets: list[str]) -> str:
     if not inside:
         later = {name.lower() for name in ORDER[ORDER.index(section) :]}
         return _with_paragraph(document, [f"## {section}", *bullets], lambda b: b.heading > 1 and b.section in later)
-    last, lines = inside[-1], document.lines
+    last = inside[-1]
+    lines = document.lines
     at = last.item_end or last.end
     marker = last.prefix if last.prefix in ("* ", "+ ") else "- "
     gap = [""] if at < len(lines) and lines[at].strip() else []
-    return "\n".join([*lines[:at], *(marker + bullet[2:] for bullet in bullets), *gap, *lines[at:]])
+    return "\n".join([*lines[:at], *(marker + bullet.removeprefix("- ") for bullet in bullets), *gap, *lines[at:]])
 
 
 def _with_paragraph(document: Document, paragraph: list[str], goes_before: Callable[[Block], bool]) -> str:

@@ -10,7 +10,7 @@ from kb_distill.filters.secrets.words import GRAMMAR
 from kb_distill.ledger import claims, notes
 from kb_distill.records.notes import Note
 from kb_distill.text.markdown import escaped, unescaped
-from kb_distill.vault.document import Block, line_key, parse
+from kb_distill.vault.document import Block, line_key, line_numbers, parse
 from kb_distill.vault.files import read_text, replace_text, signature
 from kb_distill.vault.names import FreePaths
 from kb_distill.workspace import Workspace
@@ -19,12 +19,12 @@ TITLE_WORDS = 5  # of its first claim, for a note that has no title left
 
 
 class Scrubbed(NamedTuple):
-    paths: list[str]  # of the notes that held something, as they were, but for what must not be shown
+    paths: list[str]  # of the notes that held something: before any rename, and masked
     former_names: set[str]  # the titles, tags and paths that had to go
 
 
 class Loss:
-    """What a note has lost, after which it must not stay named."""
+    """The words that a note has lost. Its title, tags and file name must not keep them."""
 
     def __init__(self, find: Finder, gone: str, left: list[str]) -> None:
         self.find = find
@@ -39,13 +39,14 @@ class Loss:
 
 def scrub_notes(workspace: Workspace, find: Finder, lost: Mapping[str, str]) -> Scrubbed:
     """The caller has just read the user's edits. Titles, tags and names follow when the notes are next written."""
-    scrubbed = Scrubbed([], set())
+    scrubbed = Scrubbed(paths=[], former_names=set())
     free = FreePaths(workspace)
     for note in notes.every(workspace.db):
         path = workspace.root / note.path
         is_current = note.signature and signature(path) == note.signature and note.id not in workspace.held
         text = read_text(path) if is_current else ""
-        values = _values(find, [*map(unescaped, text.split("\n")), note.path, note.title, *note.tags])
+        lines = [unescaped(line) for line in text.split("\n")]
+        values = _values(find, [*lines, note.path, note.title, *note.tags])
         if not values and note.id not in lost:
             continue
         if note.signature:
@@ -72,7 +73,7 @@ def _scrub_file(workspace: Workspace, note: Note, text: str, find: Finder) -> No
     document = parse(text)
     generated = {*note.shown.generated, note.shown.summary}
     ours = [block for block in document.blocks if block.key in generated or (block.id and block.id not in typed)]
-    covered = {n for block in document.blocks if block.heading or block in ours for n in range(block.start, block.end)}
+    covered = line_numbers(ours) | line_numbers(block for block in document.blocks if block.heading)
     body = enumerate(document.lines[document.body_start :], document.body_start)
     if not members and all(n in covered for n, line in body if line.strip()):
         note.touched = False  # nothing of the user's is left in it, so it goes like any emptied note
@@ -88,14 +89,17 @@ def _masked_block(block: Block, note: Note, find: Finder) -> str:
     raw = block.raw
     for value in sorted(_values(find, [unescaped(raw)]), key=len, reverse=True):
         pattern = "".join(rf"\\?{re.escape(character)}" for character in value)
-        raw = re.sub(
-            pattern, lambda found: MASK if found.string.count("`", 0, found.start()) % 2 else escaped(MASK), raw
-        )
+        raw = re.sub(pattern, _mask_for, raw)
     if block.key == note.shown.summary:
         note.shown.summary = line_key(raw)
     elif block.key in note.shown.generated:
         note.shown.generated.append(line_key(raw))
     return raw
+
+
+def _mask_for(found: re.Match[str]) -> str:
+    is_in_code = found.string.count("`", 0, found.start()) % 2 == 1
+    return MASK if is_in_code else escaped(MASK)
 
 
 def _rename(note: Note, loss: Loss, left: list[str], free: FreePaths) -> None:

@@ -54,6 +54,7 @@ def survey_notes(workspace: Workspace, known: list[Listing]) -> Survey:
                 workspace.problem(survey.blind_spots[-1])
     paths = {note.id: note.path for note in known}
     for note_id, files in found.items():
+        # The note itself is the file at its known path, or else one at a new and visible path, the shortest first.
         files.sort(
             key=lambda file: (file.path != paths.get(file.note), _looks_left_behind(workspace, file), len(file.path))
         )
@@ -72,9 +73,10 @@ def _identified(
     text = read_text(workspace.root / path)
     if named := NOTE_ID.match(text):
         joined = facts.value(workspace.db, named[1], JOINED)
-        return NoteFile(joined if joined and not notes.by_id(workspace.db, [named[1]]) else named[1], path, seen, text)
+        note_id = joined if joined and not notes.by_id(workspace.db, [named[1]]) else named[1]
+        return NoteFile(note=note_id, path=path, signature=seen, text=text)
     if expected:
-        return NoteFile(expected.id, path, seen, text)
+        return NoteFile(note=expected.id, path=path, signature=seen, text=text)
     if _is_hidden(path):
         return None
     if not OURS.search(text):

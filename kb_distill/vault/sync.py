@@ -14,8 +14,8 @@ from kb_distill.vault.files import UNSEEN, signature
 from kb_distill.vault.sharing import journal
 from kb_distill.workspace import Workspace, only_writer, open_workspace
 
-MASS_DELETION = 5  # notes
-QUERY_WAIT = 0.5  # seconds
+MASS_DELETION = 5  # notes; fewer may well have been deleted on purpose
+QUERY_WAIT = 0.5  # seconds that a query waits for a writer, before it answers from the ledger as it is
 Vanished = Literal["refuse", "delete", "rewrite"]
 
 
@@ -34,7 +34,7 @@ def read_edits(workspace: Workspace, vanished: Vanished = "refuse", query: bool 
     if behind and query:
         return
     listing = notes.listing(db)
-    survey = survey_notes(workspace, [note for note in listing if note.id.startswith("n-")])
+    survey = survey_notes(workspace, [note for note in listing if not note.is_page])
     if query:  # a note that the log has just announced may be on its way
         awaited = {note.id for note in listing if note.signature == UNSEEN}
         survey.missing = [note_id for note_id in survey.missing if note_id not in awaited]
@@ -59,9 +59,11 @@ def read_edits(workspace: Workspace, vanished: Vanished = "refuse", query: bool 
 
 
 def _refuse_mass_deletion(workspace: Workspace, listing: list[Listing], missing: int) -> None:
-    written = sum(1 for note in listing if note.signature and note.id.startswith("n-"))
-    pages_gone = not any(signature(workspace.root / note.path) for note in listing if not note.id.startswith("n-"))
-    if (missing and missing == written and pages_gone) or (missing >= MASS_DELETION and 2 * missing > written):
+    written = sum(1 for note in listing if note.signature and not note.is_page)
+    pages_gone = not any(signature(workspace.root / note.path) for note in listing if note.is_page)
+    all_gone = missing > 0 and missing == written and pages_gone
+    most_gone = missing >= MASS_DELETION and missing > written / 2
+    if all_gone or most_gone:
         raise KbError(
             f"{missing} of {written} notes have vanished from {workspace.root}, so nothing was changed: put them back, "
             "rewrite them with `kb-distill restore --missing`, "
@@ -72,7 +74,9 @@ def _refuse_mass_deletion(workspace: Workspace, listing: list[Listing], missing:
 def _start_afresh(workspace: Workspace, note_ids: list[str]) -> None:
     lost = [note for note in notes.by_id(workspace.db, note_ids).values() if not note.theirs]
     for note in lost:
-        note.signature, note.shown, note.stale = None, FileState(), True
+        note.signature = None
+        note.shown = FileState()
+        note.stale = True
     notes.save(workspace.db, lost)
 
 

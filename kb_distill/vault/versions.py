@@ -11,17 +11,27 @@ from kb_distill.ledger import facts
 from kb_distill.ledger.database import Ledger
 from kb_distill.records.notes import FileState, Note
 from kb_distill.text.keys import short_id
-from kb_distill.vault.document import FRONT_MATTER
+from kb_distill.vault.document import FRONT_MATTER, closing_of
 from kb_distill.vault.files import UNSEEN
 
 PROPERTY = "kb-rev"
 STAMP = re.compile(rf"""(?m)^"?{PROPERTY}"?: *["']?(r-[0-9a-f]{{10}})\b.*\n""")
-SHOWN = "shown"
+SHOWN = "shown"  # the part under which the shared log has what a version showed
 
 
 def stamps_in(text: str) -> list[str]:
     """A file that was merged from two versions has both."""
     return list(dict.fromkeys(STAMP.findall(text)))
+
+
+def rev_of(text: str) -> str:
+    """Its stamps as `FileState.rev` holds them."""
+    return " ".join(stamps_in(text))
+
+
+def generated_in(bases: list[FileState]) -> set[int]:
+    """The keys of the lines that we wrote in these versions, apart from the bullets and headings."""
+    return {key for base in bases for key in (*base.generated, base.summary)}
 
 
 def _hash(text: str) -> str:
@@ -37,7 +47,8 @@ def stamped(text: str) -> tuple[str, str]:
     text = STAMP.sub("", text)
     if not (front := FRONT_MATTER.match(text)):
         return text, ""
-    closing, rev = front[0].rstrip("\n").rfind("\n") + 1, _hash(text)
+    closing = closing_of(front[0])
+    rev = _hash(text)
     return f"{text[:closing]}{PROPERTY}: {rev}\n{text[closing:]}", rev
 
 

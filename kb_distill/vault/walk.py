@@ -10,7 +10,9 @@ from kb_distill.vault.files import DRAFT_ENDING, is_note_name
 
 # Where tools keep their own state, earlier versions or what was deleted. A note in one of these has not moved there.
 NOT_THE_USERS = re.compile(
-    r"(?i)\.(?:git|hg|jj|svn|kb-distill|obsidian|foam|vscode|idea|venv|stversions|stfolder|sync|dropbox|.*(?:trash|history|backup|cache))"
+    r"(?i)\.(?:git|hg|jj|svn|foam|idea)\b"  # whole words, so not `.github` or `.ideas`
+    r"|\.(?:kb-distill|obsidian|vscode|venv|stversions|stfolder|sync|dropbox)"
+    r"|\..*(?:trash|history|backup|cache)"
 )
 
 

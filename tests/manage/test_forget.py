@@ -116,3 +116,10 @@ def test_forgetting_one_of_the_programs_own_words_breaks_nothing(shop, word):
     shop.run(said("Labels are always printed in black.", 9))
     assert CENTS in shop.texts()
     assert shop("report").out
+
+
+@pytest.mark.parametrize("name", ["mine.md", "mine.mdx", "MINE.MD"])
+def test_forget_names_the_users_own_files_that_still_hold_the_phrase(shop, name):
+    (shop.out / name).write_text("Prices are in integer cents, as I recall.\n")
+    result = shop("forget", "integer cents", "--yes")
+    assert f"{name} still mentions it" in result.err

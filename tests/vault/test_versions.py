@@ -131,7 +131,14 @@ def test_a_bullet_is_followed_into_a_file_of_the_users(shop):
 
 
 @pytest.mark.parametrize(
-    ("name", "recalled"), [("shop/money.mdx", True), (".mine/a.md", True), (".archive/a.md", False)]
+    ("name", "recalled"),
+    [
+        ("shop/money.mdx", True),
+        (".mine/a.md", True),
+        (".github/a.md", True),
+        (".ideas/a.md", True),
+        (".archive/a.md", False),
+    ],
 )
 def test_a_note_is_followed_to_another_ending_or_a_hidden_folder(shop, name, recalled):
     (shop.out / name).parent.mkdir(exist_ok=True)

@@ -22,7 +22,7 @@ class Base(Struct, frozen=True, tag=True):
 
 
 class Container(Base, frozen=True):
-    """An object or array that the next addition needs."""
+    """An object or array that the next addition needs. With no keys, it is the file's outermost object."""
 
     keys: tuple[str, ...]
     is_array: bool = False

@@ -40,9 +40,9 @@ class Installer:
 
     def bring_to(self, wanted: list[Addition]) -> None:
         """Afterwards, what we have added is `wanted` and nothing else. A file with trouble is left as it is."""
-        ours = [addition.path for addition in reversed(self.journal.additions)]
-        theirs = [addition.path for addition in wanted]
-        for path in dict.fromkeys([*(path for path in ours if path not in theirs), *theirs]):
+        staying = [addition.path for addition in wanted]
+        leaving = [addition.path for addition in reversed(self.journal.additions) if addition.path not in staying]
+        for path in dict.fromkeys(leaving + staying):
             try:
                 self._change(path, [addition for addition in wanted if addition.path == path])
             except TROUBLE as error:

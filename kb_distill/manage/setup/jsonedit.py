@@ -13,7 +13,7 @@ INDENT = "  "
 class Member(NamedTuple):
     key: Key
     start: int  # of its name, if it has one
-    value: int
+    value: int  # where its value starts
     end: int
 
 
@@ -24,11 +24,15 @@ def append(text: str, path: Sequence[Key], name: str | None, value: Any) -> str:
     newline = "\r\n" if "\r\n" in text else "\n"
     if members:
         gap = text[opening + 1 : members[0].start]
-        at, before, after = members[-1].end, f",{gap}", ""
+        at = members[-1].end
+        before = f",{gap}"
+        after = ""
     else:
         closing_gap = newline + _margin(text, opening)
         gap = closing_gap + INDENT
-        at, before, after = opening + 1, gap, closing_gap
+        at = opening + 1
+        before = gap
+        after = closing_gap
     if "\n" in gap:
         written = json.dumps(value, indent=INDENT).replace("\n", newline + gap.rpartition("\n")[2])
     else:
@@ -66,7 +70,7 @@ def _members(text: str, opening: int) -> list[Member]:
             key, after_name = decode(text, start)
             value = _skip(text, after_name)
         _, end = decode(text, value)
-        members.append(Member(key, start, value, end))
+        members.append(Member(key=key, start=start, value=value, end=end))
         start = _skip(text, end)
     return members
 

@@ -25,9 +25,8 @@ class Launcher(NamedTuple):
         if sys.platform == "win32":  # its variables belong to the user, not to a shell; Git Bash eats backslashes
             return subprocess.list2cmdline([self.program.replace("\\", "/"), *arguments])
         assignments = [f"{name}={value}" for name, value in self.variables.items()]
-        return shlex.join(
-            ["env", *assignments, self.program, *arguments] if assignments else [self.program, *arguments]
-        )
+        words = [self.program, *arguments]
+        return shlex.join(["env", *assignments, *words] if assignments else words)
 
 
 def for_agents() -> Launcher:

@@ -11,9 +11,9 @@ from kb_distill.ledger.database import Ledger
 from kb_distill.records.claims import Claim, Statement
 from kb_distill.records.facts import Fact
 from kb_distill.records.notes import Note
-from kb_distill.text.keys import observation_id
 from kb_distill.vault.files import UNSEEN, is_note_name
 from kb_distill.vault.sharing import parts
+from kb_distill.vault.sharing.outgoing import share_evidence
 from kb_distill.vault.sharing.parts import CLAIM_PARTS, CONFLICT, NOTE_PARTS
 from kb_distill.workspace import Workspace
 
@@ -36,23 +36,26 @@ def apply_facts(workspace: Workspace, news: list[Fact]) -> None:
             elif fact.part.startswith(CONFLICT):
                 conflicts.drop(db, fact.of, fact.part.removeprefix(CONFLICT))
     facts.mark_unshared(db, ours_too)
-    evidence = statements.evidence(db, ours_too)  # which stayed private if the claim was only queued here
-    facts.mark_unshared(db, {observation_id(s.observation) for said in evidence.values() for s in said})
+    share_evidence(db, ours_too)  # which stayed private if the claim was only queued here
     notes.delete(db, removed)
     notes.release_strays(db)
 
 
 def _apply_marks(db: Ledger, news: list[Fact]) -> None:
-    marks.clear(db, [int(fact.of[2:], 16) for fact in news])
+    marks.clear(db, [parts.number_in(fact.of) for fact in news])
     for mark in marks.LASTING:
-        marks.save(db, [int(fact.of[2:], 16) for fact in news if fact.value == mark], mark)
+        marks.save(db, [parts.number_in(fact.of) for fact in news if fact.value == mark], mark)
 
 
 def _apply_evidence(db: Ledger, news: list[Fact]) -> None:
-    changed = {(int(fact.of[2:], 16), fact.part): fact.value for fact in news}
+    changed = {(parts.number_in(fact.of), fact.part): fact.value for fact in news}
     stored = statements.of_observations(db, {observation for observation, _ in changed})
     outdated = [statement for statement in stored if (statement.observation, parts.evidence_part(statement)) in changed]
-    said = [msgspec.convert(value | {"observation": at[0]}, Statement) for at, value in changed.items() if value]
+    said = [
+        msgspec.convert(value | {"observation": observation}, Statement)
+        for (observation, _), value in changed.items()
+        if value
+    ]
     statements.delete(db, outdated)
     statements.save(db, said)
     supported = claims.by_id(db, {statement.claim for statement in (*outdated, *said)})
@@ -62,16 +65,19 @@ def _apply_evidence(db: Ledger, news: list[Fact]) -> None:
 
 def _apply_notes(db: Ledger, ids: set[str]) -> list[str]:
     """Returns those that another machine has removed. Their files tell the rest, when they are next read."""
-    known, stored = facts.about(db, ids), notes.by_id(db, ids)
+    known = facts.about(db, ids)
+    stored = notes.by_id(db, ids)
     removed, changed = [], []
     for note_id in sorted(ids):
         fields = parts.joined(known[note_id], NOTE_PARTS)
         if "path" not in fields:
             removed.append(note_id)
             continue
-        path, old = _checked(fields.pop("path")), stored.get(note_id) or Note(note_id, "")
+        path = _checked(fields.pop("path"))
+        old = stored.get(note_id) or Note(id=note_id, path="")
         note = msgspec.convert(parts.fields_of(old) | fields, Note)
-        note.touched, note.stale = note.touched or old.touched, True
+        note.touched = note.touched or old.touched
+        note.stale = True
         if old.signature:
             note.next_path = "" if path == old.path else path
         else:
@@ -79,9 +85,8 @@ def _apply_notes(db: Ledger, ids: set[str]) -> list[str]:
             note.signature = UNSEEN if facts.value(db, note_id, parts.WRITTEN) else None
         changed.append(note)
     notes.save(db, changed)
-    notes.outdate_links_to(
-        db, [note.id for note in changed if note.id in stored and note.title != stored[note.id].title]
-    )
+    retitled = [note.id for note in changed if note.id in stored and note.title != stored[note.id].title]
+    notes.outdate_links_to(db, retitled)
     return removed
 
 
@@ -94,10 +99,12 @@ def _checked(path: str) -> str:
 def _apply_claims(workspace: Workspace, ids: set[str]) -> list[str]:
     """Returns those that were in the ledger before, and so may have more to share."""
     db = workspace.db
-    known, stored = facts.about(db, ids), claims.by_id(db, ids)
+    known = facts.about(db, ids)
+    stored = claims.by_id(db, ids)
     changed, removed = [], []
     for claim_id in sorted(ids):
-        old, fields = stored.get(claim_id), parts.joined(known[claim_id], CLAIM_PARTS)
+        old = stored.get(claim_id)
+        fields = parts.joined(known[claim_id], CLAIM_PARTS)
         if "wording" in known[claim_id] and "text" not in fields and old and old.status in ("active", "superseded"):
             removed.append(claim_id)
         elif old:

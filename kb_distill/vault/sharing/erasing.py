@@ -12,7 +12,7 @@ from kb_distill.vault.sharing.parts import ERASED, FORGOTTEN, NOTE_PARTS
 from kb_distill.vault.versions import SHOWN
 from kb_distill.workspace import Workspace
 
-DUE = "erasing due"
+DUE = "erasing due"  # set until the files have been rewritten without the erased lines
 FORGOTTEN_ELSEWHERE = "forgotten elsewhere"  # set until the run has removed its traces from this ledger
 
 
@@ -52,7 +52,7 @@ def erase_text(workspace: Workspace, mask: Callable[[str], str], note_ids: Colle
     """
     lines = _every_line(workspace)
     of_notes = [fact for fact in lines if fact.of in note_ids and fact.part in NOTE_PARTS]
-    doomed = [*of_notes, *(fact for fact in lines if _holds(fact, mask))]
+    doomed = of_notes + [fact for fact in lines if _holds(fact, mask)]
     facts.add_erasures(workspace.db, doomed)
     facts.mark_unshared(workspace.db, {fact.of for fact in doomed})
 
@@ -63,7 +63,7 @@ def holds_text(workspace: Workspace, mask: Callable[[str], str]) -> bool:
 
 def _every_line(workspace: Workspace) -> list[Fact]:
     written = [fact for _, lines in journal.read_all(workspace) for fact in lines]
-    return written + facts.where_sent(workspace.db, False)
+    return written + facts.where_sent(workspace.db, sent=False)
 
 
 def _holds(fact: Fact, mask: Callable[[str], str]) -> bool:
@@ -74,7 +74,7 @@ def _holds(fact: Fact, mask: Callable[[str], str]) -> bool:
 
 
 def announce_erasures(db: Ledger) -> None:
-    """What holds is said once more, so that it outranks every line that goes."""
+    """Each fact that holds is written again with a higher rank, so that all its earlier lines can be erased."""
     for fact in facts.take_erasures(db):
         again = replace(fact, changes=fact.changes + 1)
         erasure = Fact(of=fact.of, part=ERASED + fact.part, value=True, edits=again.edits, changes=again.changes)
@@ -84,7 +84,7 @@ def announce_erasures(db: Ledger) -> None:
 
 def drop_erased_facts(db: Ledger) -> None:
     if get_meta(db, DUE):
-        stored = [*facts.where_sent(db, True), *facts.where_sent(db, False)]
+        stored = facts.where_sent(db, sent=True) + facts.where_sent(db, sent=False)
         erased = Erased(db, stored)
         facts.delete(db, [fact for fact in stored if fact in erased])
 

@@ -17,7 +17,8 @@ def take_in(workspace: Workspace, decide: bool) -> bool:
 
     The caller holds a transaction, and has collected the ledger's own changes.
     """
-    db, reading = workspace.db, journal.read_new(workspace)
+    db = workspace.db
+    reading = journal.read_new(workspace)
     erased = erasing.Erased(db, reading.facts)
     lines = [fact for fact in reading.facts if fact not in erased]
     best = _best(lines)
@@ -27,7 +28,8 @@ def take_in(workspace: Workspace, decide: bool) -> bool:
     facts.save(db, lacking, sent=False)
     known = facts.about(db, {fact.of for fact in lines})
     news = [fact for fact in best.values() if _prevails(fact, known[fact.of].get(fact.part))]
-    facts.save(db, [*news, *(fact for fact in best.values() if fact == known[fact.of].get(fact.part))], sent=True)
+    already_known = [fact for fact in best.values() if fact == known[fact.of].get(fact.part)]
+    facts.save(db, news + already_known, sent=True)
     facts.save_positions(db, reading.positions)
     if len(lines) < len(reading.facts) or any(erasing.erases(fact) for fact in news):
         set_meta(db, erasing.DUE, True)
@@ -53,7 +55,7 @@ def _best(lines: list[Fact]) -> dict[tuple[str, str], Fact]:
 
 def _lacking(db: Ledger, best: dict[tuple[str, str], Fact]) -> list[Fact]:
     """What the folder's log once had, and has no longer."""
-    return [fact for fact in facts.where_sent(db, True) if _prevails(fact, best.get((fact.of, fact.part)))]
+    return [fact for fact in facts.where_sent(db, sent=True) if _prevails(fact, best.get((fact.of, fact.part)))]
 
 
 def _wordings(lines: list[Fact], known: facts.Known) -> dict[str, list[Fact]]:

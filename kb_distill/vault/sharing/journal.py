@@ -31,7 +31,7 @@ def signatures(workspace: Workspace) -> dict[str, str | None]:
     """A sync tool's conflict copy is one more file."""
     folder = workspace.settings.shared_folder
     names = sorted(os.listdir(folder)) if folder.is_dir() else []  # noqa: PTH208 - quicker, for hooks
-    return {name: signature(folder / name) for name in names if name.endswith(".jsonl") and name[0] != "."}
+    return {name: signature(folder / name) for name in names if name.endswith(".jsonl") and not name.startswith(".")}
 
 
 def has_changed(workspace: Workspace) -> bool:
@@ -39,7 +39,8 @@ def has_changed(workspace: Workspace) -> bool:
 
 
 def read_new(workspace: Workspace) -> Reading:
-    before, now = facts.positions(workspace.db), signatures(workspace)
+    before = facts.positions(workspace.db)
+    now = signatures(workspace)
     changed = {name: _content(workspace, name) for name in now if now[name] != before.get(name, UNREAD).signature}
     grown = all(zlib.crc32(changed[name][: at.size]) == at.checksum for name, at in before.items() if name in changed)
     whole = not grown or not before.keys() <= now.keys()
@@ -47,8 +48,10 @@ def read_new(workspace: Workspace) -> Reading:
         before = {}
         changed |= {name: _content(workspace, name) for name in now.keys() - changed.keys()}
     found = [fact for name, data in changed.items() for fact in _parsed(data[before.get(name, UNREAD).size :])]
-    read = {name: Position(now[name], len(data), zlib.crc32(data)) for name, data in changed.items()}
-    return Reading(found, before | read, whole)
+    read = {
+        name: Position(signature=now[name], size=len(data), checksum=zlib.crc32(data)) for name, data in changed.items()
+    }
+    return Reading(facts=found, positions=before | read, whole=whole)
 
 
 def read_all(workspace: Workspace) -> Iterator[tuple[str, list[Fact]]]:
@@ -79,18 +82,21 @@ def damaged(workspace: Workspace, error: Exception) -> KbError:
 def append_unsent(workspace: Workspace) -> None:
     """After a kill, the next reading finds the lines in the file, and so knows that they were sent."""
     db = workspace.db
-    if not (unsent := facts.where_sent(db, False)):
+    if not (unsent := facts.where_sent(db, sent=False)):
         return
-    path, positions = _own_file(workspace), facts.positions(db)
+    path = _own_file(workspace)
+    positions = facts.positions(db)
     path.parent.mkdir(exist_ok=True)
-    at, data = positions.get(path.name, UNREAD), _lines(unsent)
+    at = positions.get(path.name, UNREAD)
+    data = _lines(unsent)
     with path.open("ab") as file:
         follows_on = file.tell() == at.size
         file.write(data if follows_on else b"\n" + data)
         file.flush()
         os.fsync(file.fileno())
     if follows_on:
-        positions[path.name] = Position(signature(path), at.size + len(data), zlib.crc32(data, at.checksum))
+        checksum = zlib.crc32(data, at.checksum)
+        positions[path.name] = Position(signature=signature(path), size=at.size + len(data), checksum=checksum)
     with transaction(db):
         facts.save(db, unsent, sent=True)
         facts.save_positions(db, positions)
@@ -110,6 +116,6 @@ def _own_file(workspace: Workspace) -> Path:
     import platform
 
     if not get_meta(workspace.db, "machine"):
-        set_meta(workspace.db, "machine", int.from_bytes(os.urandom(7)))
+        set_meta(workspace.db, "machine", int.from_bytes(os.urandom(7)))  # fits SQLite's signed 64 bits
     name = short_id("machine", get_meta(workspace.db, "machine"), platform.node(), workspace.root)
     return workspace.settings.shared_folder / f"{name}.jsonl"

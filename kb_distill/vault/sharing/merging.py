@@ -67,7 +67,8 @@ def _join_notes_of_one_path(db: Ledger) -> None:
         for other in others:
             filing.move(db, claims.in_note(db, other.id), kept.id)
             facts.state(db, other.id, parts.JOINED, kept.id)
-            kept.touched, kept.stale = kept.touched or other.touched, True
+            kept.touched = kept.touched or other.touched
+            kept.stale = True
             notes.save(db, [kept])
             notes.delete(db, [other.id])
 

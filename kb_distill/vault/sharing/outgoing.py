@@ -5,7 +5,7 @@ from typing import Any
 
 import msgspec
 
-from kb_distill.ledger import changes, claims, facts, marks, notes, statements
+from kb_distill.ledger import changes, claims, conflicts, facts, marks, notes, statements
 from kb_distill.ledger.database import Ledger
 from kb_distill.ledger.facts import Known
 from kb_distill.records.claims import Claim
@@ -16,7 +16,7 @@ from kb_distill.vault.document import wording_key
 from kb_distill.vault.sharing import parts
 from kb_distill.vault.sharing.parts import CLAIM_PARTS, CONFLICT, NOTE_PARTS
 
-AT_ONCE = 2_000
+AT_ONCE = 2_000  # subjects in memory
 Values = dict[str, dict[str, Any]]  # by subject, then by part
 
 
@@ -38,9 +38,9 @@ def _drafts(db: Ledger, subjects: list[str], known: Known) -> set[str]:
     untouched = [claim for claim in claims.by_id(db, new).values() if not claim.touched]
     homes = notes.by_id(db, [*new, *(claim.note for claim in untouched)]).values()
     shown = {claim_id for note in homes for claim_id in note.shown.claims}
-    return {claim.id for claim in untouched if claim.id not in shown} | {
-        note.id for note in homes if not note.signature
-    }
+    unshown_claims = {claim.id for claim in untouched if claim.id not in shown}
+    unwritten_notes = {note.id for note in homes if not note.signature}
+    return unshown_claims | unwritten_notes
 
 
 def _record(db: Ledger, values: Values, known: Known) -> None:
@@ -74,27 +74,34 @@ def _claims(db: Ledger, ids: list[str], known: Known) -> Values:
         dropped = {part: None for part in known[claim.id] if part.startswith(CONFLICT)}
         values[claim.id] = parts.split(claim, CLAIM_PARTS) | dropped
     shared_ids = {claim.id for claim in shared}
-    for newer, older in facts.every_conflict(db, shared_ids):
+    for newer, older in conflicts.raised_by(db, shared_ids):
         values[newer][CONFLICT + older] = True
     last_changes = changes.of_claims(db, shared_ids)
     reasons = changes.reasons(db, [change.claim for change in last_changes.values() if change.what == "gone"])
     for claim_id, change in last_changes.items():
-        values[claim_id]["change"] = {"row": list(change[1:]), "reason": reasons.get(claim_id)}
-    _share_evidence(db, [claim for claim in shared if not parts.is_shared(known[claim.id])], known)
+        row = [change.day, change.what, change.wording, change.note]
+        values[claim_id]["change"] = {"row": row, "reason": reasons.get(claim_id)}
+    _share_first_time(db, [claim for claim in shared if not parts.is_shared(known[claim.id])], known)
     return values
 
 
-def _share_evidence(db: Ledger, first_shared: list[Claim], known: Known) -> None:
-    evidence = statements.evidence(db, [claim.id for claim in first_shared])
+def share_evidence(db: Ledger, claim_ids: list[str]) -> set[str]:
+    """Has their evidence collected next. Returns the claims that have any."""
+    evidence = statements.evidence(db, claim_ids)
     facts.mark_unshared(db, {observation_id(s.observation) for found in evidence.values() for s in found})
+    return set(evidence)
+
+
+def _share_first_time(db: Ledger, first_shared: list[Claim], known: Known) -> None:
+    supported = share_evidence(db, [claim.id for claim in first_shared])
     for claim in first_shared:
-        if not evidence[claim.id] and not claim.pinned and not known[claim.id]:
+        if claim.id not in supported and not claim.pinned and not known[claim.id]:
             # It was recovered from a note that came before its log, so its facts must yield to those in that log.
             known[claim.id] = {part: Fact(of=claim.id, part=part, changes=-1) for part in CLAIM_PARTS}
 
 
 def _evidence(db: Ledger, ids: list[str], known: Known) -> Values:
-    said = statements.of_observations(db, [_number(observation) for observation in ids])
+    said = statements.of_observations(db, [parts.number_in(observation) for observation in ids])
     about_claims = facts.about(db, {statement.claim for statement in said if statement.claim})
     values: Values = defaultdict(dict)
     for observation in ids:
@@ -121,10 +128,6 @@ def _notes(db: Ledger, ids: list[str], known: Known) -> Values:
 
 
 def _marks(db: Ledger, ids: list[str], known: Known) -> Values:
-    found = marks.find(db, [_number(subject) for subject in ids])
+    found = marks.find(db, [parts.number_in(subject) for subject in ids])
     lasting = {key: mark for key, mark in found.items() if mark in marks.LASTING}
-    return {subject: {"mark": lasting.get(_number(subject))} for subject in ids}
-
-
-def _number(subject: str) -> int:
-    return int(subject[2:], 16)
+    return {subject: {"mark": lasting.get(parts.number_in(subject))} for subject in ids}

@@ -24,7 +24,7 @@ NOTE_PARTS = {
     "summary": ("summary", "own_summary"),
     "state": ("touched", "name_settled", "related"),
 }
-_USUAL = [(field.name, field.default) for field in msgspec.structs.fields(Statement)]
+_DEFAULTS = [(field.name, field.default) for field in msgspec.structs.fields(Statement)]
 # The parts that no table mirrors.
 FORGOTTEN = "forgotten"  # of a claim
 DELETED = "deleted"  # of a claim: from which note, and which version of it
@@ -44,6 +44,11 @@ def evidence_part(statement: Statement) -> str:
     return f"quote {statement.key:x} {statement.claim}" if statement.quoted else f"said {statement.key:x}"
 
 
+def number_in(subject: str) -> int:
+    """The key in the id of a mark or an observation, such as `o-1f…`."""
+    return int(subject[2:], 16)
+
+
 def fields_of(record: Claim | Note | Statement) -> Fields:
     """As JSON has them. SQLite gives back a truth value as a number."""
     fields: Fields = msgspec.to_builtins(msgspec.convert(msgspec.to_builtins(record), type(record), strict=False))
@@ -51,9 +56,9 @@ def fields_of(record: Claim | Note | Statement) -> Fields:
 
 
 def evidence_fields(statement: Statement) -> Fields:
-    """Quotes are most of the log, so what goes without saying is left out."""
+    """Quotes are most of the log, so fields that have their default value are left out."""
     fields = fields_of(statement)
-    return {name: value for name, value in fields.items() if name != "observation" and (name, value) not in _USUAL}
+    return {name: value for name, value in fields.items() if name != "observation" and (name, value) not in _DEFAULTS}
 
 
 def split(record: Claim | Note, parts: dict[str, tuple[str, ...]]) -> dict[str, Fields]:
@@ -75,7 +80,9 @@ def is_users(part: str, value: Any) -> bool:
             return True
         case "place", {"placed": True}:
             return True
-        case ("title", {"titled_by": "user"} | {"own_tags": list()}) | ("summary", {"own_summary": True}):
+        case "title", {"titled_by": "user"} | {"own_tags": list()}:
+            return True
+        case "summary", {"own_summary": True}:
             return True
     return False
 
