@@ -17,7 +17,10 @@ from kb_distill.text.terms import stems
 from kb_distill.workspace import Workspace
 
 NEW_AT_ONCE = 1_500  # claims; linking takes quadratic time
-EVERYWHERE, PREFERENCES = "Preferences for every project", "Working preferences"
+EVERYWHERE = "Preferences for every project"
+PREFERENCES = (
+    "Working preferences"  # the title of a project's broad note, for preferences that have no subject in common
+)
 
 
 def cluster(workspace: Workspace) -> None:
@@ -76,7 +79,7 @@ def _place_everywhere(db: Ledger, arriving: list[Claim]) -> None:
         return
     note = next((note for note in notes.in_project(db, None) if note.everywhere and not note.closed), None)
     if note is None:
-        note = Note(_free_id(db, EVERYWHERE), "", title=EVERYWHERE, tags=["preferences"], everywhere=True)
+        note = Note(id=_free_id(db, EVERYWHERE), path="", title=EVERYWHERE, tags=["preferences"], everywhere=True)
         notes.save(db, [note])
     move(db, arriving, note.id)
 
@@ -101,17 +104,21 @@ def _broad_note(db: Ledger, project: str | None, open_notes: dict[str, Note]) ->
     """None once it has been closed or given another title."""
     if known := [note for note in open_notes.values() if note.title == PREFERENCES]:
         return known[0]
-    note = Note(short_id("n", project, PREFERENCES), "", project, title=PREFERENCES, tags=["preferences"])
+    note = Note(
+        id=short_id("n", project, PREFERENCES), path="", project=project, title=PREFERENCES, tags=["preferences"]
+    )
     return None if notes.by_id(db, [note.id]) else note
 
 
 def _with_lone_preferences(groups: list[Group], members: list[Member], broad: str, active: list[Claim]) -> list[Group]:
-    """Each of the person's wishes that has no company reads better in one note with the others than by itself."""
+    """Gathers in the broad note the person's preferences that would each have a note to themselves."""
     settled = [group for group in groups if group.note == broad]
     lone = [g for g in groups if not g.note and len(g.rows) == 1 and _is_wish(members[g.rows[0]].claim, broad)]
     staying = [group for group in lone if members[group.rows[0]].claim.note == broad]
-    size = sum(claim.note == broad for claim in active)
-    gathered = settled + staying + [group for group in lone if group not in staying][: max(0, FULL_NOTE - size)]
+    arriving = [group for group in lone if group not in staying]
+    size = len([claim for claim in active if claim.note == broad])
+    room = max(0, FULL_NOTE - size)
+    gathered = settled + staying + arriving[:room]
     if not gathered or size + len(gathered) < 2:
         return groups
     rows = sorted(row for group in gathered for row in group.rows)
@@ -123,7 +130,7 @@ def _is_wish(claim: Claim, broad: str) -> bool:
 
 
 def _new_note(db: Ledger, first: Claim) -> Note:
-    return Note(_free_id(db, first.id), "", first.project)
+    return Note(id=_free_id(db, first.id), path="", project=first.project)
 
 
 def _free_id(db: Ledger, seed: str) -> str:

@@ -3,8 +3,7 @@
 from collections.abc import Sequence
 
 from kb_distill.agent.lines import challengers_of
-from kb_distill.agent.recall import Query, recall
-from kb_distill.agent.scope import current_project
+from kb_distill.agent.recall import Query, named_project, recall
 from kb_distill.claims.export import claim_rows
 from kb_distill.workspace import Workspace
 
@@ -20,7 +19,7 @@ def as_text(workspace: Workspace, query: Query) -> str:
     from kb_distill.text.templating import render
 
     db = workspace.db
-    project = current_project(db, query.project) if query.project else None
+    project = named_project(db, query)
     found = recall(workspace, query)
     return render(
         "recall.txt",
@@ -36,5 +35,4 @@ def _exchanges(workspace: Workspace, query: Query) -> Sequence[object]:
         return []
     from kb_distill.agent.log_search import search_logs
 
-    project = current_project(workspace.db, query.project) if query.project else None
-    return search_logs(workspace, query.text, project, query.most)
+    return search_logs(workspace, query.text, named_project(workspace.db, query), query.most)

@@ -11,7 +11,8 @@ from kb_distill.records.claims import Claim
 from kb_distill.text.markdown import escaped
 from kb_distill.workspace import Workspace
 
-SHORTEST_LINE = 25
+SHORTEST_LINE = 25  # characters
+MOST_LINES = 10_000  # however large the budget
 SPARE_CANDIDATES = 300  # beyond what could fit, for the finer ranking and for what the rules files already say
 MOST_SUBJECTS = 12
 
@@ -20,7 +21,8 @@ def brief(workspace: Workspace, named_project: str | None, budget: int, with_tro
     """Never longer than the budget, and empty if there is nothing to say."""
     db = workspace.db
     project = current_project(db, named_project)
-    candidates = briefing.likeliest(db, project, min(budget // SHORTEST_LINE, 10_000) + SPARE_CANDIDATES)
+    could_fit = min(budget // SHORTEST_LINE, MOST_LINES)
+    candidates = briefing.likeliest(db, project, could_fit + SPARE_CANDIDATES)
     trouble = nights.trouble(workspace.settings, workspace.clock()) if with_trouble else None
     if not candidates and not trouble:
         return ""
@@ -41,7 +43,8 @@ def brief(workspace: Workspace, named_project: str | None, budget: int, with_tro
 def _filled(db: Ledger, project: str | None, candidates: list[Claim], room: int) -> dict[str, str]:
     """The lines that fit, by their claim's id."""
     ranked = newer_first(db, by_worth(db, candidates), {})
-    lines, shown = Lines(db, project, ranked), dict[str, str]()
+    lines = Lines(db, project, ranked)
+    shown: dict[str, str] = {}
     for claim in ranked:
         if len(claim.text) < room and len(line := lines.line(claim)) <= room:
             shown[claim.id] = line
@@ -54,7 +57,7 @@ def _more(claims: int) -> str:
 
 
 def _other_subjects(db: Ledger, project: str | None, shown_notes: set[str | None], room: int) -> str:
-    """The room that no claim fits in names the largest notes of which nothing is shown."""
+    """A line for the room that is left over, with the titles of the largest notes that have no claim in the brief."""
     others = [note for note in notes.listing(db) if note.claims and not note.archived and note.id not in shown_notes]
     here = sorted((note for note in others if not project or note.project == project), key=lambda note: -note.claims)
     titles: list[str] = []

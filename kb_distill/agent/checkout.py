@@ -10,7 +10,7 @@ from kb_distill.logs.directories import is_path
 
 
 def rulebook_at(db: Ledger, project: str | None, named_project: str | None) -> Rulebook | None:
-    """That of the checkout which the agent works in, since a worktree's or a branch's may differ."""
+    """The rules files of the checkout that the agent works in, since they may differ between worktrees and branches."""
     if not project:
         return None
     if named_project and not is_path(named_project) and current_project(db) != project:

@@ -17,7 +17,7 @@ COMMONPLACE = frozenset(
     """error fatal failed failure command not found no such file or directory exit code status with permission denied
     cannot find module the a is to test tests build""".split()
 )
-SENTENCE = 4  # words. So long a quote in a command's output is a message, whatever its words.
+SENTENCE = 4  # words. A quote this long is taken for an error message even with none of ERROR_WORDS.
 LONGEST_OUTPUT = 20_000  # characters, from each end
 
 
@@ -27,8 +27,10 @@ def lessons_for(db: Ledger, project: str | None, command: str, output: str, has_
         output = f"{output[:LONGEST_OUTPUT]}\n{output[-LONGEST_OUTPUT:]}"
     known = fixes.known_fix(db, project, command, output) if has_failed or output.strip() else None
     ids = [known[0]] if known else []
-    printed, called = _spaced(output), set(re.findall(r"[\w.:/-]{3,}", command))
-    for claim_id, text in briefing.with_code(db, project) if printed else []:
+    printed = _spaced(output)
+    called = set(re.findall(r"[\w.:/-]{3,}", command))
+    candidates = briefing.with_code(db, project) if printed else []
+    for claim_id, text in candidates:
         quoted = [code or words for code, words in QUOTED.findall(text)]
         errors = [quote for quote in quoted if _spaced(quote) in printed and quote not in command and _is_error(quote)]
         if not errors:

@@ -26,7 +26,8 @@ def answer(workspace: Workspace, payload: Payload) -> str:
         return brief(workspace, occasion.place, DEFAULT_BUDGET)
     if event == "UserPromptSubmit":
         return reminders.for_prompt(workspace, occasion, _text(payload, "prompt"), DEFAULT_BUDGET)
-    command, response = _text(payload.get("tool_input"), "command"), payload.get("tool_response")
+    command = _text(payload.get("tool_input"), "command")
+    response = payload.get("tool_response")
     if not command or payload.get("is_interrupt"):
         return ""
     if event == "PostToolUseFailure":

@@ -26,19 +26,26 @@ def newer_first(db: Ledger, ranked: list[Claim], others: dict[str, Claim]) -> li
     ordered: dict[str, Claim] = {}
     for claim in ranked:
         newer = [available[id_] for id_ in challengers.get(claim.id, []) if id_ in available]
-        for each in (*sorted(newer, key=lambda each: -(each.ts or 0)), claim):
-            ordered.setdefault(each.id, each)
+        for challenger in sorted(newer, key=lambda each: -(each.ts or 0)):
+            ordered.setdefault(challenger.id, challenger)
+        ordered.setdefault(claim.id, claim)
     return list(ordered.values())
 
 
 def challengers_of(db: Ledger, ids: list[str]) -> dict[str, list[str]]:
     """For those of the claims that may be outdated, the newer ones that say otherwise."""
     flagged = conflicts.rivals(db, ids)
-    return {id_: newer for id_ in list(flagged) if (newer := conflicts.challengers(db, id_))}
+    return {id_: newer for id_ in flagged if (newer := conflicts.challengers(db, id_))}
+
+
+def challenger_ids(db: Ledger, claims: list[Claim]) -> list[str]:
+    """The newer claims that say otherwise than any of these."""
+    challengers = challengers_of(db, [claim.id for claim in claims])
+    return [id_ for newer in challengers.values() for id_ in newer]
 
 
 class Lines:
-    """Words the lines of these claims. Outside a project, each line names its own."""
+    """Writes the line for each of these claims. Outside a project, a line names its claim's project."""
 
     def __init__(self, db: Ledger, project: str | None, claims: Iterable[Claim]) -> None:
         ids = [claim.id for claim in claims]

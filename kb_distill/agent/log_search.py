@@ -17,7 +17,7 @@ from kb_distill.text.terms import CJK
 from kb_distill.workspace import Workspace
 
 ENOUGH = 0.6  # of the query's words, weighted by rarity
-ENOUGH_PAIRS = 0.3  # of its pairs of characters, half of which straddle two words
+ENOUGH_PAIRS = 0.3  # for Chinese, Japanese and Korean: half of their pairs of characters straddle two words
 MOST_WORDS = 30
 SPARE = 30  # candidates beyond those asked for, since the index sees no punctuation and some are copies
 
@@ -40,7 +40,8 @@ class Exchange(Struct, tag="exchange", tag_field="kind", kw_only=True):
 
 
 def search_logs(workspace: Workspace, query: str, project: str | None, most: int) -> list[Exchange]:
-    db, days = workspace.db, workspace.settings.excerpt_days
+    db = workspace.db
+    days = workspace.settings.excerpt_days
     since = None if days is None else workspace.clock() - days * DAY
     _index(db, since)
     best = _ranked(db, query, project, since)[: most + SPARE]
@@ -76,8 +77,10 @@ def _index(db: Ledger, since: float | None) -> None:
 def _ranked(db: Ledger, query: str, project: str | None, since: float | None) -> list[int]:
     """Those with the query's words in its order first, then by how many they have."""
     in_order = prose.having(db, query, project, since)
-    coverage, fit = defaultdict[int, float](float), defaultdict[int, float](float)
-    total, size = 0.0, prose.size(db)
+    coverage = defaultdict[int, float](float)
+    fit = defaultdict[int, float](float)
+    size = prose.size(db)
+    total = 0.0
     for word in content_words(query)[:MOST_WORDS]:
         hits = prose.having(db, word, project, since)
         weight = rarity(len(hits), size)
@@ -94,8 +97,9 @@ def _exchange(db: Ledger, observation: Observation, query: str) -> Exchange:
     text = _prose(observation)
     speaker = SPEAKERS[observation.source]
     if observation.source == "prompt" and (pieces := parts(text)):
-        words, texts = content_words(query), Texts([piece.text for piece in pieces])
-        rows = [row for word in words for row in texts.with_word(word)]
+        # Of its typed and pasted parts, the one with most of the query's words is shown.
+        texts = Texts([piece.text for piece in pieces])
+        rows = [row for word in content_words(query) for row in texts.with_word(word)]
         speaker, text = pieces[max(range(len(pieces)), key=rows.count)]
     before, after = _neighbours(db, observation)
     return Exchange(
@@ -117,7 +121,8 @@ def _neighbours(db: Ledger, observation: Observation) -> tuple[Said | None, Said
         return None, None
     others = entries.of_conversation(db, observation.project, observation.conversation)
     others = [entry for entry in others if entry.observation != observation.id and entry.role != "narration"]
-    place = sum((entry.ts or 0, entry.line) < (observation.ts or 0, observation.line) for entry in others)
+    moment = (observation.ts or 0, observation.line)
+    place = len([entry for entry in others if (entry.ts or 0, entry.line) < moment])
     before = after = None
     if place:
         before = Said(others[place - 1].speaker, ending(others[place - 1].text))

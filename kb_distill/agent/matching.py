@@ -25,6 +25,7 @@ def key_words(query: str) -> list[str]:
 
 
 def _start(word: str) -> str:
+    """What the word and its stem both start with: "polic", for "policy" and its stem "polici"."""
     return next((word[:end] for end in range(len(word), 0, -1) if stem(word).startswith(word[:end])), word)
 
 
@@ -37,7 +38,8 @@ def excerpt(text: str, query: str) -> str:
     stretches = Texts([line[start : start + EXCERPT] for start in starts])
     rows = stretches.with_phrase(query) or [row for word in key_words(query) for row in stretches.with_word(word)]
     start = starts[Counter(rows).most_common(1)[0][0]] if rows else 0
-    opening, closing = "…" if start else "", "…" if start + EXCERPT < len(line) else ""
+    opening = "…" if start else ""
+    closing = "…" if start + EXCERPT < len(line) else ""
     return f"{opening}{line[start : start + EXCERPT].strip()}{closing}"
 
 

@@ -67,7 +67,8 @@ def make_server(settings: Settings) -> MCPServer:
         """A whole note with its sources, by its path, title or id, or by the id of one of its claims."""
         with opened() as workspace:
             claim = find_claim(workspace, note)
-            if not (found := find_note(workspace, (claim and claim.note) or note, by_title=True)):
+            name = claim.note if claim and claim.note else note
+            if not (found := find_note(workspace, name, by_title=True)):
                 raise ToolError(f"No note is called {note!r}.")
             return wrapped(f"\n{redact(read_text(workspace.root / found.path))}")
 
@@ -75,7 +76,8 @@ def make_server(settings: Settings) -> MCPServer:
     def save_lesson(text: str, project: str | None = None, tags: list[str] | None = None) -> str:
         """Saves a lasting preference, decision, finding or lesson: one or two sentences that stand alone."""
         with opened() as workspace:
-            where = project or (current_project(workspace.db) and str(Path.cwd()))
-            return lessons.save_lesson(workspace, text, where, tags or [])
+            if not project:
+                project = str(Path.cwd()) if current_project(workspace.db) else None
+            return lessons.save_lesson(workspace, text, project, tags or [])
 
     return server

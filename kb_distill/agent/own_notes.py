@@ -19,7 +19,8 @@ from kb_distill.vault.survey import NOTE_ID
 from kb_distill.vault.walk import Walk
 from kb_distill.workspace import Workspace
 
-MOST_FILES, MOST_PASSAGES = 20, 30  # that are parsed, and that are embedded, for one query
+MOST_FILES = 20  # that are parsed for one query
+MOST_PASSAGES = 30  # that are embedded for one query
 LEAST = 0.4  # relevance. It is above a claim's, since nobody has judged these worth keeping.
 ARCHIVED = re.compile(r"""(?im)^archived: *["']?(?:true|yes|on)\b""")
 
@@ -40,7 +41,8 @@ def search_own_notes(
     shortlist = [passages[row] for row in _by_words(_match(query, passages), MOST_PASSAGES)]
     if not shortlist:
         return []
-    model, texts = workspace.settings.embedding_model, [excerpt(passage.text, query) for passage in shortlist]
+    model = workspace.settings.embedding_model
+    texts = [excerpt(passage.text, query) for passage in shortlist]
     vectors = unpacked(list(map(embedder(model), texts)))
     relevance = relevant(model, query, texts, vectors, _match(query, shortlist), MOST_PASSAGES)
     return [shortlist[row]._replace(text=texts[row]) for row, score in relevance.items() if score >= LEAST][:most]
@@ -51,12 +53,12 @@ def _match(query: str, passages: list[Passage]) -> WordMatch:
 
 
 def _by_words(match: WordMatch, most: int) -> list[int]:
-    credit = match.coverage + match.as_typed
+    credit = match.credit
     return [int(row) for row in np.argsort(-credit, kind="stable")[:most] if credit[row] > 0]
 
 
 def _files(workspace: Workspace, project: str | None, tag: str | None) -> Iterator[tuple[str, str, Note | None]]:
-    pages = {page.path for page in notes.listing(workspace.db) if not page.id.startswith("n-")}
+    pages = {page.path for page in notes.listing(workspace.db) if not page.id.startswith("n-")}  # index and queue
     ours = {note.path: note for note in notes.every(workspace.db)}
     for path in Walk(workspace.root).markdown_files():
         note = ours.get(path)

@@ -20,9 +20,10 @@ SHORTLIST = 60
 # 85 model-written prompts, such that 4% of strangers' real prompts get an answer from 30 claims.
 BEARS = 0.54
 WORDS = 0.3  # for all of the prompt's words
-FEW = 2  # words that are added to the count, so that one shared word of two is no strong sign
-QUESTION = 0.22  # a question asks for knowledge, which an order seldom does
-TERSE = 0.15  # two words, such as "commit changes", resemble every claim on their topic
+EXTRA_WORDS = 2  # added to the prompt's count, so that one shared word of two is no strong sign
+QUESTION = 0.22  # off the bar: a question asks for knowledge, which an order seldom does
+TERSE = 0.15  # onto the bar: a prompt such as "commit changes" resembles every claim on its topic
+TERSE_WORDS = 2
 CROWD = 0.05  # the bar rises with the logarithm of the number of claims, as chance likenesses do
 FEW_CLAIMS, MANY_CLAIMS = 30, 800  # the range over which that was measured
 UNREAD = 0.5  # the least share of the words, in a language that the embedding model cannot read
@@ -60,7 +61,7 @@ def bearing_on(workspace: Workspace, project: str | None, prompt: str) -> list[C
         if not is_read and found[row].question and is_english(typed):  # the question is in English
             meaning, is_read = by_question[row], True
         if is_read or (count > 1 and count >= UNREAD * len(words)):
-            scores[row] = meaning + WORDS * count / (len(words) + FEW)
+            scores[row] = meaning + WORDS * count / (len(words) + EXTRA_WORDS)
     return [found[row] for row in sorted(scores, key=lambda row: -scores[row]) if scores[row] >= bar]
 
 
@@ -68,12 +69,15 @@ def _bar(typed: str, words: int, claims: int) -> float:
     bar = BEARS + CROWD * math.log(min(max(claims, FEW_CLAIMS), MANY_CLAIMS) / FEW_CLAIMS)
     if typed.endswith(("?", "？")) and not re.search(r"(?i)\byou\b", typed):  # "can you" and "did you" are orders
         bar -= QUESTION
-    return bar + TERSE if words <= FEW else bar
+    if words <= TERSE_WORDS:
+        bar += TERSE
+    return bar
 
 
 def _sharing_words(words: list[str], served: list[tuple[str, str]]) -> list[str]:
-    """The ids of the claims with the rarest of the words, and of the others too while there is room."""
-    texts, weights = Texts([text for _, text in served]), Counter[int]()
+    """The ids of the claims with the rarest of the words. If any claim has one and all fit the shortlist, all ids."""
+    texts = Texts([text for _, text in served])
+    weights = Counter[int]()  # in hundredths, since a Counter holds integers
     for word in words:
         rows = texts.with_word(word)
         weights.update(dict.fromkeys(rows, round(100 * rarity(len(rows), len(served)))))

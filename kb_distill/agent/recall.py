@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from kb_distill.agent.lines import challengers_of, newer_first
+from kb_distill.agent.lines import challenger_ids, newer_first
 from kb_distill.agent.relevance import WordMatch, relevant
 from kb_distill.agent.scope import current_project
 from kb_distill.claims.comparison import difference
@@ -28,7 +28,9 @@ STANDING = {"active": 0.0, "review": -0.05, "weak": -0.1}
 HALF_LIFE = 90 * DAY
 OFTEN = 5  # recalls, which earn half of the credit for being popular
 DUPLICATE = 0.9  # cosine
-SHORTLIST, MOST_EMBEDDED_NOW = 100, 500
+SHORTLIST = 100  # wordings that are ranked in full
+SHORTLIST_PER_CLAIM = 5  # more for each claim that is asked for, since a claim has several
+MOST_EMBEDDED_NOW = 500
 
 
 class Query(NamedTuple):
@@ -40,12 +42,17 @@ class Query(NamedTuple):
     logs: bool = False
 
 
+def named_project(db: Ledger, query: Query) -> str | None:
+    """None if the query names none, and so searches every project."""
+    return current_project(db, query.project) if query.project else None
+
+
 def recall(workspace: Workspace, query: Query) -> list[Claim]:
     db = workspace.db
-    project = query.project and current_project(db, query.project)
+    project = named_project(db, query)
     statuses = ["active", "review", "weak"] if query.weak else ["active", "review"]
     homes = {note.id: note for note in notes.every(db)}
-    wordings = search.wordings(db, statuses, project or None) + search.questions(db, statuses, project or None)
+    wordings = search.wordings(db, statuses, project) + search.questions(db, statuses, project)
     if query.tag:
         tagged = {note.id for note in homes.values() if has_tag(note.tags, query.tag)}
         wordings = [wording for wording in wordings if wording.note in tagged]
@@ -54,14 +61,14 @@ def recall(workspace: Workspace, query: Query) -> list[Claim]:
     texts = [wording.text for wording in wordings]
     around = surroundings([(wording.claim, wording.note) for wording in wordings], search.quotes(db), homes)
     match = WordMatch(query.text, texts, around)
-    vectors = _vectors(workspace, wordings, match.coverage + match.as_typed)
-    relevance = relevant(
-        workspace.settings.embedding_model, query.text, texts, vectors, match, SHORTLIST + 5 * query.most
-    )
+    vectors = _vectors(workspace, wordings, match.credit)
+    shortlist = SHORTLIST + SHORTLIST_PER_CLAIM * query.most
+    relevance = relevant(workspace.settings.embedding_model, query.text, texts, vectors, match, shortlist)
     best_row: dict[str, int] = {}
     for row in relevance:
         best_row.setdefault(wordings[row].claim, row)
-    found, here = list(claims.by_id(db, best_row).values()), current_project(db)
+    found = list(claims.by_id(db, best_row).values())
+    here = current_project(db)
     newest = max((claim.ts or 0 for claim in found), default=0)
     found.sort(key=lambda claim: -relevance[best_row[claim.id]] - _favour(claim, newest, here))
     distinct = _distinct(found, vectors[[best_row[claim.id] for claim in found]], query.most)
@@ -129,5 +136,5 @@ def _distinct(ranked: list[Claim], vectors: Floats, most: int) -> list[Claim]:
 
 def _with_replacements(db: Ledger, ranked: list[Claim], in_reach: set[str]) -> list[Claim]:
     """A claim that may be outdated comes after the one that says otherwise, even if only it matched the query."""
-    newer = [id_ for ids in challengers_of(db, [claim.id for claim in ranked]).values() for id_ in ids]
-    return newer_first(db, ranked, claims.by_id(db, in_reach.intersection(newer)))
+    newer = in_reach.intersection(challenger_ids(db, ranked))
+    return newer_first(db, ranked, claims.by_id(db, newer))

@@ -11,7 +11,7 @@ from kb_distill.settings import MINILM
 from kb_distill.text.language import is_english
 
 RELEVANT = 0.25  # cosine, with the credit for words added; unrelated texts lie near 0
-RUNNER_UP = 0.4  # a share of the best relevance, which also suffices
+RUNNER_UP = 0.4  # once the best text is relevant, so is any with this share of its relevance
 WORDS, PHRASE = 0.3, 0.5  # the credit for all of the query's words, and for the query exactly as typed
 NEARBY = 0.8  # what a word counts for in a title, a summary or a quote, beside one in the text itself
 MOST_WORDS = 60
@@ -21,7 +21,8 @@ class WordMatch:
     """For each text, `coverage` is the share of the query's words in it, weighted by rarity."""
 
     def __init__(self, query: str, texts: Sequence[str], surroundings: Sequence[str] = ()) -> None:
-        own, around = Texts(texts), Texts(surroundings)
+        own = Texts(texts)
+        around = Texts(surroundings)
         self.coverage = np.zeros(len(texts))
         total = 0.0
         for word in key_words(query)[:MOST_WORDS]:
@@ -31,6 +32,11 @@ class WordMatch:
             total += weight
         self.coverage /= total or 1
         self.as_typed = _credit(len(texts), own.with_phrase(query), around.with_phrase(query))
+
+    @property
+    def credit(self) -> Floats:
+        """For choosing which texts deserve a closer look."""
+        return self.coverage + self.as_typed
 
 
 def _credit(size: int, own: list[int], around: list[int]) -> Floats:

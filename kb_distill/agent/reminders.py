@@ -8,7 +8,7 @@ import msgspec
 
 from kb_distill.agent import DEFAULT_BUDGET
 from kb_distill.agent.checkout import rulebook_at
-from kb_distill.agent.lines import PREAMBLE, Lines, challengers_of, newer_first, wrapped
+from kb_distill.agent.lines import PREAMBLE, Lines, challenger_ids, newer_first, wrapped
 from kb_distill.agent.scope import current_project
 from kb_distill.ledger import briefing
 from kb_distill.records.claims import Claim
@@ -32,7 +32,8 @@ def for_prompt(workspace: Workspace, occasion: Occasion, prompt: str, budget: in
 
     db = workspace.db
     project = current_project(db, occasion.place)
-    found = bearing_on(workspace, project, prompt)[:MOST]  # a weaker one does not move up for one that is known
+    # Cut first, so that a weaker claim does not take the place of one that the agent has already.
+    found = bearing_on(workspace, project, prompt)[:MOST]
     if found and (rulebook := rulebook_at(db, project, occasion.place)):
         found = [claim for claim in found if not rulebook.says(claim)]
     if found and occasion.session:
@@ -46,17 +47,19 @@ def for_command(workspace: Workspace, occasion: Occasion, command: str, output: 
 
     project = current_project(workspace.db, occasion.place)
     found = lessons_for(workspace.db, project, command, output, has_failed)[:MOST]
-    return _told(workspace, project, found, None, DEFAULT_BUDGET)  # again: having it was not enough
+    # The transcript is not consulted: if the agent had the lesson and still failed, it needs it again.
+    return _told(workspace, project, found, transcript=None, budget=DEFAULT_BUDGET)
 
 
 def _told(workspace: Workspace, project: str | None, found: list[Claim], transcript: str | None, budget: int) -> str:
     if not found:
         return ""
     db = workspace.db
-    newer = [id_ for ids in challengers_of(db, [claim.id for claim in found]).values() for id_ in ids]
-    ordered = newer_first(db, found, briefing.served(db, project, newer))[:MOST]
+    newer = briefing.served(db, project, challenger_ids(db, found))
+    ordered = newer_first(db, found, newer)[:MOST]
     held = _in_context(transcript)
-    lines, body = Lines(db, project, ordered), ""
+    lines = Lines(db, project, ordered)
+    body = ""
     for claim in ordered:
         if not _holds(held, claim) and len(wrapped(PREAMBLE + body + lines.line(claim))) <= budget:
             body += lines.line(claim)
@@ -80,6 +83,6 @@ def _in_context(transcript: str | None) -> bytes:
 
 
 def _holds(transcript: bytes, claim: Claim) -> bool:
-    """As we print it or as it was said, inside a JSON string."""
+    """Whether a JSON string in the transcript has the claim, as we print it or as it was said."""
     wordings = {claim.text.rstrip("."), escaped(claim.text)}
     return any(msgspec.json.encode(wording)[1:-1] in transcript for wording in wordings)

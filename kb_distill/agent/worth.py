@@ -30,7 +30,8 @@ def by_worth(db: Ledger, claims: list[Claim]) -> list[Claim]:
 
     def within_tier(claim: Claim) -> tuple[int, int, bool, bool, float, str]:
         own = support[claim.id]
-        is_normal, is_agents = claim.importance != "high", claim.speaker != "person"
+        is_normal = claim.importance != "high"
+        is_agents = claim.speaker != "person"
         return -own.repeats, -max(own.asked_in, 1), is_normal, is_agents, -(claim.ts or 0), claim.id
 
     tiers: dict[Tier, list[Claim]] = {tier: [] for tier in Tier}

@@ -12,11 +12,11 @@ def start() -> None:
     if sys.getfilesystemencoding() == "ascii":  # a forced C locale, in which no note could be named `café`
         os.execv(sys.executable, [sys.executable, "-X", "utf8", *sys.orig_argv[1:]])
     gc.set_threshold(200_000)  # a run makes millions of objects and hardly any cycles
-    sys.setswitchinterval(0.001)  # or a worker back from a model waits longer for the GIL than the model took
+    sys.setswitchinterval(0.001)  # or a thread waits longer for the GIL than its model's call took
     try:
         main()
     finally:
-        gc.freeze()  # nor need the interpreter look for cycles on its way out
+        gc.freeze()  # spares the search for cycles when the interpreter exits
 
 
 def main() -> None:

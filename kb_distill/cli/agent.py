@@ -48,7 +48,7 @@ def context(
     """Print the start-of-session brief."""
     if rules and prompt is not None:
         raise UsageError("--rules keeps the whole brief, so it does not go with --prompt.")
-    hooks.context(out, project, budget, prompt, rules and rules.expanduser())
+    hooks.context(out, project, budget, prompt=prompt, rules=rules.expanduser() if rules else None)
 
 
 def hook(out: Out = None) -> None:

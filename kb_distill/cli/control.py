@@ -1,6 +1,7 @@
 """`review`, `forget` and `restore`."""
 
 import sys
+from collections.abc import Iterable
 from typing import Annotated
 
 import typer
@@ -8,8 +9,9 @@ from typer import Argument, Option
 
 from kb_distill.cli.opening import changed
 from kb_distill.cli.options import AsJson, Out
-from kb_distill.cli.output import show, show_json
+from kb_distill.cli.output import in_terminal, show, show_json
 from kb_distill.errors import UsageError
+from kb_distill.records.claims import Claim
 from kb_distill.workspace import Workspace, only_run
 
 KEYS = "[y] yes  [n] no  [e] edit  [s] skip  [q] quit "
@@ -40,7 +42,7 @@ def review(
         else:
             for number, item in enumerate(items, 1):
                 show(reviewing.shown_item(workspace, item, number, len(items)))
-                if sys.stdin.isatty() and sys.stdout.isatty() and not _ask(workspace, item.claim.id, item.claim.text):
+                if in_terminal() and not _ask(workspace, item.claim.id, item.claim.text):
                     break
 
 
@@ -76,7 +78,7 @@ def forget(
 
     with changed(out) as workspace, only_run(workspace.settings):
         plan = forgetting.plan(workspace, targets)
-        show("".join(f"{claim.id}  {claim.status:<10}  {claim.text}\n" for claim in plan.claims))
+        show(_listed(plan.claims))
         extent = f"{len(plan.claims)} claim(s) and the text of {len(plan.observations)} observation(s)"
         if forgetting.is_empty(workspace, plan):
             show("Nothing matches.\n")
@@ -104,7 +106,8 @@ def restore(
             restored = reviewing.restore(workspace, names or [], missing)
             show(f"Restored {len(restored)} claim(s); wrote {len(workspace.written)} note(s).\n")
         else:
-            gone = reviewing.gone(workspace)
-            show(
-                "".join(f"{claim.id}  {claim.status:<10}  {claim.text}\n" for claim in gone) or "Nothing to restore.\n"
-            )
+            show(_listed(reviewing.gone(workspace)) or "Nothing to restore.\n")
+
+
+def _listed(claims: Iterable[Claim]) -> str:
+    return "".join(f"{claim.id}  {claim.status:<10}  {claim.text}\n" for claim in claims)

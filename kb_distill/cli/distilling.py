@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Literal, NamedTuple
 
 import typer
 
-from kb_distill.cli.output import show, show_json, warn
+from kb_distill.cli.output import in_terminal, show, show_json, warn
 from kb_distill.errors import UsageError
 from kb_distill.settings import Settings
 from kb_distill.text.dates import moment
@@ -35,7 +35,7 @@ def distil(settings: Settings, named: list[str], manner: Manner, output: Output 
     from kb_distill.workspace import has_ledger, only_run, open_workspace, rehearse
 
     if settings.since:
-        moment(settings.since)
+        moment(settings.since)  # refuses a wrong date before anything is written
     with ExitStack() as stack:
         logs, problems = find_logs(named, settings, stack)
         if not (logs or named or settings.sources or has_ledger(settings)):
@@ -61,7 +61,9 @@ def _run(workspace: "Workspace", logs: list["Log"], manner: Manner, output: Outp
     from kb_distill.vault.sharing.erasing import FORGOTTEN_ELSEWHERE
 
     llm = _session(workspace) if workspace.settings.names_llm else None
-    options = pipeline.Options(manner.reprocess, "delete" if manner.confirm_deletions else "refuse", manner.since)
+    options = pipeline.Options(
+        reprocess=manner.reprocess, vanished="delete" if manner.confirm_deletions else "refuse", since=manner.since
+    )
     try:
         with progress_bar(workspace) if output != "quiet" and sys.stderr.isatty() else nullcontext():
             report = pipeline.run(workspace, logs, options, llm)
@@ -107,4 +109,4 @@ def _print(workspace: "Workspace", report: "RunReport", output: Output) -> None:
 
 def _agrees(workspace: "Workspace") -> bool:
     may_ask = workspace.settings.send_excerpts is None and not workspace.rehearsal
-    return may_ask and sys.stdin.isatty() and sys.stdout.isatty() and typer.confirm("Send excerpts from now on?")
+    return may_ask and in_terminal() and typer.confirm("Send excerpts from now on?")

@@ -33,7 +33,8 @@ def run_quickly(arguments: list[str]) -> bool:
 
 def _options(arguments: list[str], known: tuple[str, ...]) -> dict[str, str] | None:
     """None unless each is one of the known options, with its value."""
-    given, rest = {}, iter(arguments)
+    given = {}
+    rest = iter(arguments)
     for argument in rest:
         name, equals, attached = argument.removeprefix("--").partition("=")
         value = attached if equals else next(rest, None)
@@ -47,9 +48,8 @@ def capture(out: str | None, filters: str | None) -> None:
     try:
         from kb_distill.agent.capture import capture_payloads
 
-        capture_payloads(
-            sys.stdin.buffer.read().decode("utf-8-sig", errors="replace"), load_settings(out=out, filters=filters)
-        )
+        payloads = sys.stdin.buffer.read().decode("utf-8-sig", errors="replace")
+        capture_payloads(payloads, load_settings(out=out, filters=filters))
     except Exception as error:  # whatever happens, the agent goes on
         warn(f"Not captured: {sentence(error)}")
 
@@ -61,7 +61,8 @@ def hook(out: str | None) -> None:
         from kb_distill.vault.sync import open_current
         from kb_distill.workspace import has_ledger
 
-        payload, settings = read_payload(), load_settings(out=out)
+        payload = read_payload()
+        settings = load_settings(out=out)
         if payload is None:
             warn("`hook` found no hook payload on standard input.")
         elif payload["hook_event_name"] in EVENTS and has_ledger(settings):
@@ -95,7 +96,7 @@ def context(
         else:
             from kb_distill.agent.reminders import Occasion, for_prompt
 
-            text = for_prompt(workspace, Occasion(project), prompt.encode(errors="replace").decode(), budget)
+            text = for_prompt(workspace, Occasion(place=project), prompt.encode(errors="replace").decode(), budget)
     for problem in workspace.problems:
         warn(problem)
     if rules:

@@ -19,6 +19,7 @@ def queried(out: str | None) -> Iterator[Workspace]:
 
 @contextmanager
 def changed(out: str | None, edits_first: bool = True) -> Iterator[Workspace]:
-    with (open_current if edits_first else open_workspace)(load_settings(out=out)) as workspace:
+    opener = open_current if edits_first else open_workspace
+    with opener(load_settings(out=out)) as workspace:
         yield workspace
     finish(workspace.warnings, workspace.problems)

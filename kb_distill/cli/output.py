@@ -30,12 +30,17 @@ def sentence(error: Exception) -> str:
 
 
 def finish(warnings: list[str], problems: list[str]) -> None:
-    for message in (*warnings, *problems):
+    for message in warnings + problems:
         warn(message)
     if problems:
         sys.exit(1)
 
 
+def in_terminal() -> bool:
+    """Whether somebody is there to answer a question."""
+    return sys.stdin.isatty() and sys.stdout.isatty()
+
+
 def abandon_stdout() -> None:
-    """The reader of a pipe has seen enough."""
+    """The pipe's reader has gone, so the flush at exit would fail again."""
     os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

@@ -11,7 +11,8 @@ import msgspec
 LARGEST = 32_000_000  # bytes
 CHUNK = 1 << 16
 WAIT = 2.0  # seconds
-HALF_A_CHARACTER = r"(?i)(\\\\|\\ud[89ab]..\\ud[c-f]..)|\\ud[89a-f].."  # Node cuts text between surrogates
+# Node may cut a text between two surrogates. The group is what must stay: an escaped backslash, or a whole pair.
+HALF_A_CHARACTER = r"(?i)(\\\\|\\ud[89ab]..\\ud[c-f]..)|\\ud[89a-f].."
 
 
 def read_payload() -> dict[str, Any] | None:

@@ -12,7 +12,7 @@ from kb_distill.settings import Settings
 
 @contextmanager
 def recorded(settings: Settings, nightly: bool) -> Iterator[list[str]]:
-    """Gives a list for the run's problems. Those of a run by hand have been seen, so only its success counts."""
+    """Yields a list for the run's problems. A run by hand is recorded only if it succeeds: the user saw any failure."""
     record = nights.load(settings)
     if nightly:
         record = record or nights.Nights(ended=time.time())

@@ -56,7 +56,11 @@ def run(
         dry_run=dry_run or show_prompts,
         show_prompts=show_prompts,
     )
-    output: Output = "json" if as_json else "quiet" if quiet else "text"
+    output: Output = "text"
+    if as_json:
+        output = "json"
+    elif quiet:
+        output = "quiet"
     if if_due and not nights.is_due(settings, time.time()):
         return
     if manner.dry_run:

@@ -1,12 +1,11 @@
 """`init`."""
 
-import sys
 from typing import Annotated
 
 from typer import Option
 
 from kb_distill.cli.options import Out, Since
-from kb_distill.cli.output import finish, show
+from kb_distill.cli.output import finish, in_terminal, show
 from kb_distill.errors import UsageError
 from kb_distill.settings import Settings, load_settings, settings_path
 from kb_distill.text.dates import moment
@@ -33,10 +32,10 @@ def init(
         finish([], applying.undo(settings, show))
         return
     found = _prepare(settings, since)
-    settings = load_settings(out=out, since=since)
+    settings = load_settings(out=out, since=since)  # the file has just changed
     if apply:
         finish([], applying.apply(settings, hooks, show))
-    elif found and sys.stdin.isatty() and sys.stdout.isatty():
+    elif found and in_terminal():
         from kb_distill.cli.welcome import welcome
 
         welcome(settings)
@@ -52,7 +51,7 @@ def _prepare(settings: Settings, since: str | None) -> dict[str, str]:
 
     chosen = {"out": str(settings.folder)}
     if since:
-        moment(since)
+        moment(since)  # refuses a wrong date before it is saved
         chosen["since"] = since
     found = find_sources()
     add_to_settings(settings, chosen, found)

@@ -10,7 +10,13 @@ REASONING_ALLOWANCE = 2_000  # tokens, for a model that cannot be told not to re
 
 def estimate_tokens(text: str) -> int:
     """Four bytes a token in ASCII, and about one token a character in other scripts."""
-    return (len(text) + 2 * (len(text.encode()) - len(text))) // 4 + 1
+    extra_bytes = len(text.encode()) - len(text)
+    return (len(text) + 2 * extra_bytes) // 4 + 1
+
+
+def reply_limit(expected: int) -> int:
+    """Far above what is expected, since a list of rules gives a reply that is longer than the list."""
+    return 600 + 3 * expected
 
 
 def prompt_tokens(request: Request) -> int:

@@ -6,7 +6,7 @@ from typing import NamedTuple, Self, get_args
 
 from kb_distill.claims.known import Known
 from kb_distill.llm.backend import Request
-from kb_distill.llm.budget import estimate_tokens
+from kb_distill.llm.budget import estimate_tokens, reply_limit
 from kb_distill.llm.replies import NUMBER, TEXT, array, one_of, record
 from kb_distill.records.claims import KINDS, Claim, Importance, Scope
 from kb_distill.records.excerpts import Entry
@@ -70,7 +70,7 @@ class ExtractionJob:
     marked: set[int]  # the observations in which the local model saw knowledge
 
     def halves(self) -> list[Self]:
-        if len(self.pieces) > 1:
+        if len(self.pieces) > 1:  # the newer half goes first
             middle = len(self.pieces) // 2
             return [replace(self, pieces=self.pieces[middle:]), replace(self, pieces=self.pieces[:middle])]
         if len(self.pieces[0].new) > 1:
@@ -102,8 +102,13 @@ class ExtractionJob:
             conversations=self._conversations(),
         )
         expected = int(REPLY_LEAST + REPLY_SHARE * self._excerpt_tokens)
-        # A list of rules gives a reply that is longer than the list, so the limit is far above what is expected.
-        return Request(render("extract.instructions"), material, SCHEMA, expected, 600 + 3 * expected)
+        return Request(
+            instructions=render("extract.instructions"),
+            material=material,
+            schema=SCHEMA,
+            expected_reply=expected,
+            longest_reply=reply_limit(expected),
+        )
 
     @cached_property
     def _excerpt_tokens(self) -> int:
@@ -122,8 +127,14 @@ class ExtractionJob:
                 if text in seen:
                     text = clipped(text, REPEAT_LENGTH)
                 seen.add(text)
-                marked = is_new and entry.observation in self.marked
-                lines.append(Line(number, _speaker(entry), text, marked, ends_overlap=place == len(piece.overlap)))
+                line = Line(
+                    number=number,
+                    speaker=_speaker(entry),
+                    text=text,
+                    marked=is_new and entry.observation in self.marked,
+                    ends_overlap=place == len(piece.overlap),
+                )
+                lines.append(line)
             conversations.append({"date": day(piece.new[0].ts), "lines": lines})
         return conversations
 

@@ -4,6 +4,7 @@ import re
 
 from kb_distill.filters.redact import redact
 from kb_distill.llm.backend import LlmError, RefusedError, TooLongError, TryAgainError, UnavailableError
+from kb_distill.settings import LEAST_CONTEXT
 from kb_distill.text.controls import one_line
 
 # Names of errors, not words from their prose: a limit per minute may well advertise a billing page.
@@ -30,7 +31,7 @@ def failure(status: int, detail: str, told: str, retry_after: str = "") -> LlmEr
     if status == 413 or TOO_LONG.search(detail):
         stated = STATED_CONTEXT.search(detail)
         return TooLongError(
-            f"A prompt did not fit the LLM's context, which must hold at least 4,096 tokens ({told}).",
+            f"A prompt did not fit the LLM's context, which must hold at least {LEAST_CONTEXT:,} tokens ({told}).",
             context=int(stated[1]) if stated else None,
         )
     if status in (408, 409, 429) or status >= 500:

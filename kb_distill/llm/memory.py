@@ -4,10 +4,11 @@ import msgspec
 
 from kb_distill.ledger import caches, requests
 from kb_distill.llm.backend import Reply, Request
+from kb_distill.text.dates import DAY
 from kb_distill.text.keys import digest
 from kb_distill.workspace import Workspace
 
-FAILURE_KEPT = 30 * 86_400  # seconds
+FAILURE_KEPT = 30 * DAY
 
 
 class Memory:

@@ -12,7 +12,6 @@ Schema = dict[str, Any]
 
 TEXT: Schema = {"type": "string"}
 NUMBER: Schema = {"type": "integer"}
-FLAG: Schema = {"type": "boolean"}
 OBJECT_START = re.compile(r'\{\s*["}]')
 MOST_STARTS = 50  # chatter holds a few braces, and each try may read the whole reply
 
@@ -22,10 +21,9 @@ def record(**properties: Schema) -> Schema:
     return {"type": "object", "properties": properties, "required": list(properties), "additionalProperties": False}
 
 
-def array(item: Schema, may_be_empty: bool = True) -> Schema:
-    """Some servers refuse any other bound on the length."""
-    schema = {"type": "array", "items": item}
-    return schema if may_be_empty else schema | {"minItems": 1}
+def array(item: Schema) -> Schema:
+    """With no bound on its length, since some servers refuse one."""
+    return {"type": "array", "items": item}
 
 
 def one_of(choices: Iterable[str]) -> Schema:

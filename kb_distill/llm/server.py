@@ -20,7 +20,7 @@ from kb_distill.llm.budget import REASONING_ALLOWANCE
 from kb_distill.llm.completions import Choice, Completion, read_completion, status_within
 from kb_distill.llm.failures import FILTERED, failure, quoted
 from kb_distill.llm.keys import api_key
-from kb_distill.settings import Settings
+from kb_distill.settings import LEAST_CONTEXT, Settings
 
 OPENAI_HOST = "api.openai.com"
 LONGEST_TOKEN = 6.5  # characters on average. Plain English has 4 to 5, so a lower count means that text was dropped.
@@ -129,7 +129,7 @@ class Server:
         return error
 
     def _ask_more_plainly(self, detail: str, sent: list[str]) -> bool:
-        """Drops the option that the error names. Every server words it differently, so failing that, the next one."""
+        """Drops the option that the error names, or else the next one. Returns whether to send the request again."""
         if self.limit_name == "max_tokens" and "max_completion_tokens" in detail:
             self.limit_name = "max_completion_tokens"
             return True
@@ -154,7 +154,7 @@ def _check_all_was_read(request: Request, completion: Completion) -> None:
     characters = len(" ".join(f"{request.instructions} {request.material}".split()))
     if read and read * LONGEST_TOKEN < characters:
         raise TooLongError(
-            "The LLM server cut a prompt short: give it a context of at least 4,096 tokens.",
+            f"The LLM server cut a prompt short: give it a context of at least {LEAST_CONTEXT:,} tokens.",
             completion.count("total_tokens"),
             context=2 * read,
         )

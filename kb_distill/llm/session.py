@@ -26,8 +26,9 @@ from kb_distill.settings import LEAST_CONTEXT
 from kb_distill.workspace import Workspace
 
 ATTEMPTS = 3
+FIRST_WAIT = 0.5  # seconds before a retry; it doubles each time
 LONGEST_WAIT = 60  # seconds
-MOST_MISSES = 6  # in a row: then the fault is not in the jobs
+MOST_MISSES = 6  # jobs in a row that get no answer; by then the fault is the back end's
 
 
 class Job(Protocol):
@@ -258,7 +259,7 @@ class _Pass(Generic[J]):
 
     def _try_again(self, ticket: _Ticket[J], error: TryAgainError) -> None:
         ticket.attempts += 1
-        wait = 0.25 * 2**ticket.attempts if error.wait is None else error.wait
+        wait = FIRST_WAIT * 2 ** (ticket.attempts - 1) if error.wait is None else error.wait
         if ticket.attempts >= ATTEMPTS or wait > LONGEST_WAIT:
             self.session.stop(error)
             return

@@ -5,6 +5,7 @@ from functools import cached_property
 from typing import NamedTuple, Self
 
 from kb_distill.llm.backend import Request
+from kb_distill.llm.budget import reply_limit
 from kb_distill.llm.replies import NUMBER, TEXT, array, one_of, record
 from kb_distill.records.claims import Claim, Statement
 from kb_distill.records.notes import Note
@@ -67,7 +68,8 @@ class SynthesisJob:
 
     @cached_property
     def notes(self) -> dict[int, Note]:
-        return dict(enumerate([*(cluster.note for cluster in self.clusters if cluster.note), *self.others], 1))
+        shown_whole = [cluster.note for cluster in self.clusters if cluster.note]
+        return dict(enumerate(shown_whole + self.others, 1))
 
     @cached_property
     def request(self) -> Request:
@@ -75,7 +77,7 @@ class SynthesisJob:
         note_numbers = {note.id: number for number, note in self.notes.items()}
         sections = [
             {
-                "number": note and note_numbers[note.id],
+                "number": note_numbers[note.id] if note else None,
                 "title": note.title if note and note.titled_by != "model" else None,
                 "lines": [_line(member, claim_numbers) for member in members],
             }
@@ -84,7 +86,13 @@ class SynthesisJob:
         others = {note_numbers[note.id]: note for note in self.others}
         material = render("synthesize.material", project=self.project, others=others, sections=sections)
         expected = REPLY_LEAST + REPLY_FOR_CLAIM * len(self.members)
-        return Request(render("synthesize.instructions"), material, SCHEMA, expected, 600 + 3 * expected)
+        return Request(
+            instructions=render("synthesize.instructions"),
+            material=material,
+            schema=SCHEMA,
+            expected_reply=expected,
+            longest_reply=reply_limit(expected),
+        )
 
 
 def _line(member: Member, numbers: dict[str, int]) -> Line:
@@ -97,7 +105,7 @@ def _line(member: Member, numbers: dict[str, int]) -> Line:
     elif not claim.synthesized:
         remarks.append("new")
     remarks += [f"may conflict with {numbers[rival]}" for rival in member.rivals if rival in numbers]
-    return Line(numbers[claim.id], remarks, claim.text, _quotes(member))
+    return Line(number=numbers[claim.id], remarks=remarks, text=claim.text, quotes=_quotes(member))
 
 
 def _quotes(member: Member) -> list[tuple[str, str]]:

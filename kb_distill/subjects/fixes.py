@@ -56,7 +56,8 @@ def _teaches(failure: Failure) -> bool:
 
 
 def _learn(workspace: Workspace, streak: list[Failure]) -> None:
-    db, latest = workspace.db, streak[-1]
+    db = workspace.db
+    latest = streak[-1]
     if not (new := [failure for failure in streak if not failure.claim]):
         return
     # The error stays out of the text: it is a tool's output, and the claim will be given to an agent.

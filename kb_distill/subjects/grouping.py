@@ -9,11 +9,12 @@ from kb_distill.models.runtime import Floats
 from kb_distill.subjects.linkage import BLOCK, link
 
 TO_MERGE, TO_SPLIT = 0.15, 0.05  # how much more cosine it takes to merge two notes, and how much less to split one
-NEVER = 2.0  # more than any cosine can make up
+NEVER = 2.0  # in place of TO_MERGE, for a note that must not merge: no cosine is that high
 FULL_NOTE, OVERFULL_NOTE = 20, 30  # claims
-LEAST_SPLIT = 2
+LEAST_SPLIT = 2  # claims that may leave a note together
 NEARBY = 150  # claims already in notes that are reconsidered, besides one for each new one
-RELATED, LEAST_RELATED = 0.7, 0.2  # a share of the cosine that one note takes, and a cosine
+RELATED = 0.7  # notes link to each other at this share of the cosine that would join their claims
+LEAST_RELATED = 0.2  # and never below this cosine
 MOST_RELATED = 3
 STRANGER = 0.4  # a plain cosine; below it, one word in common was chance in the notes that we read
 
@@ -26,7 +27,8 @@ class Group(NamedTuple):
 def nearby(homes: list[str | None], meanings: Floats) -> list[int]:
     """The rows with no note, and those of the notes near them, so that linking does not grow with the project."""
     is_new = np.array([home is None for home in homes])
-    placed, new = np.flatnonzero(~is_new), meanings[is_new]
+    placed = np.flatnonzero(~is_new)
+    new = meanings[is_new]
     most = NEARBY + len(new)
     if len(placed) <= most:
         return list(range(len(homes)))
@@ -68,7 +70,8 @@ def _split(vectors: Floats, rows: list[int], threshold: float) -> list[list[int]
     found = link(vectors, [[row] for row in rows], [0] * len(rows), threshold - TO_SPLIT, largest)
     stays, *others = sorted(([rows[n] for n in part] for part in found), key=len, reverse=True)
     strays = [row for part in others if len(part) < LEAST_SPLIT for row in part]
-    return [stays + strays, *(part for part in others if len(part) >= LEAST_SPLIT)]
+    leaving = [part for part in others if len(part) >= LEAST_SPLIT]
+    return [stays + strays, *leaving]
 
 
 def without_strangers(groups: list[Group], meanings: Floats, words: list[set[str]], movable: set[int]) -> list[Group]:

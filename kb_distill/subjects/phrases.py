@@ -23,8 +23,9 @@ BEFORE_A_VERB = frozenset("to i we you it always never must should can will not 
 AFTER_A_PLURAL = frozenset(
     "are were must should can will have do go get need use and or that which . , ; : ) (".split()
 )
-PLURAL, PAST = re.compile(r"[a-z]{2}[^sui]s$"), re.compile(r"[a-z]{2}(?:[^e]ed|[^bpi]ly)$")
-BY_LENGTH = (0, 0.1, 0.03)  # of one, two and three words: one says too little
+PLURAL = re.compile(r"[a-z]{2}[^sui]s$")
+PAST_OR_ADVERB = re.compile(r"[a-z]{2}(?:[^e]ed|[^bpi]ly)$")
+BY_LENGTH = {1: 0.0, 2: 0.1, 3: 0.03}  # words: one says too little
 
 
 class Phrase(NamedTuple):
@@ -35,7 +36,7 @@ class Phrase(NamedTuple):
 
 
 def phrases(sentence: str) -> Iterator[Phrase]:
-    matches = list(PIECE.finditer(f". {sentence} ."))
+    matches = list(PIECE.finditer(f". {sentence} ."))  # so that every word has a piece on either side
     pieces = [match[0] for match in matches]
     lowered = [piece.lower() for piece in pieces]
     content = [not match["unspaced"] and _is_content(match[0].lower()) for match in matches]
@@ -46,7 +47,8 @@ def phrases(sentence: str) -> Iterator[Phrase]:
         end = start
         while content[end] and end - start < LONGEST:
             end += 1
-            yield Phrase(" ".join(pieces[start:end]), lowered[start - 1], after=lowered[end], opens=start == first)
+            text = " ".join(pieces[start:end])
+            yield Phrase(text, before=lowered[start - 1], after=lowered[end], opens=start == first)
 
 
 @lru_cache(maxsize=20_000)
@@ -57,8 +59,9 @@ def _is_content(word: str) -> bool:
 
 def form(phrase: Phrase) -> float:
     """How much its place and its endings suit a title, on the scale of a cosine."""
-    *modifiers, last = phrase.text.split()
-    score = BY_LENGTH[len(modifiers)]
+    words = phrase.text.split()
+    *modifiers, last = words
+    score = BY_LENGTH[len(words)]
     if phrase.before in INTRODUCING:
         score += 0.08
     elif phrase.before in BEFORE_A_VERB:
@@ -72,6 +75,6 @@ def form(phrase: Phrase) -> float:
     # "The API listens on": an -s that an object follows is a verb's. So is one in the middle of a phrase.
     if PLURAL.search(last) and phrase.after not in AFTER_A_PLURAL:
         score -= 0.16
-    if PAST.search(last) or any(PAST.search(word) or PLURAL.search(word) for word in modifiers):
+    if any(map(PAST_OR_ADVERB.search, words)) or any(map(PLURAL.search, modifiers)):
         score -= 0.3
     return score

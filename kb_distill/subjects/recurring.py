@@ -25,11 +25,13 @@ LEAST_PROJECTS = 3  # for a routine that holds everywhere
 LEAST_OVERLAP = 0.4  # the Dice coefficient of two requests' words
 SAME_WITH_ITS_VERB, SAME_IN_OTHER_WORDS = 0.67, 0.77  # cosines
 NEARLY_THE_SAME_WORDS = 0.7  # also a Dice coefficient
-NEIGHBOURHOOD = 0.6
+NEIGHBOURHOOD = 0.6  # the least cosine to a seed at which a request is clustered
 PER_WORD, FULL_REQUEST = 0.04, 6  # the middle of a cluster is often a fragment, so a few more words are worth a little
 
 # A log of thousands of like prompts must not take quadratic time. What these leave out is found when it is said again.
-MOST_PARTNERS, MOST_SEEDS, MOST_NEIGHBOURS = 40, 60, 25
+MOST_PARTNERS = 40  # wordings that share words with one request
+MOST_SEEDS = 60  # requests that recur, around which clusters are sought
+MOST_NEIGHBOURS = 25  # of each seed
 
 Embed = Callable[[Sequence[str]], Floats]
 
@@ -51,7 +53,7 @@ def wordings(requests: list[Request]) -> list[Wording]:
     by_gist = defaultdict(list)
     for request in requests:
         by_gist[gist(request.text).casefold()].append(request)
-    return [Wording(text, frozenset(same[0].words.split()), same) for text, same in by_gist.items()]
+    return [Wording(gist=text, words=frozenset(same[0].words.split()), requests=same) for text, same in by_gist.items()]
 
 
 class WordIndex:
@@ -80,7 +82,7 @@ def asks_the_same(one: str, other: str, cosine: float) -> bool:
     a, b = stems(one), stems(other)
     if not (is_english(one) and is_english(other)) and _dice(set(a), set(b)) < NEARLY_THE_SAME_WORDS:
         return False  # to MiniLM, all sentences of a language that it hardly knows look alike
-    shares_verb = not (set(a[:1]).isdisjoint(b) and set(b[:1]).isdisjoint(a))  # a request starts with its verb
+    shares_verb = bool(a and b) and (a[0] in b or b[0] in a)  # a request starts with its verb
     if cosine < SAME_IN_OTHER_WORDS and not shares_verb:
         return False
     found = None if one == other else difference(one, other)
@@ -135,7 +137,10 @@ class Search:
                 for row in cluster
                 if not any(self.vectors[row] @ self.vectors[each] >= SAME_IN_OTHER_WORDS for each in typical)
             }
-            typical += islice(filter(self._recurs, sorted(worth, key=worth.__getitem__, reverse=True)), 1)
+            for row in sorted(worth, key=worth.__getitem__, reverse=True):
+                if self._recurs(row):
+                    typical.append(row)
+                    break
         return typical
 
     def _recurs(self, row: int) -> bool:

@@ -9,6 +9,7 @@ from kb_distill.text.terms import CJK, stem, stems
 from kb_distill.text.wording import without_chatter
 
 FEWEST_WORDS, MOST_WORDS = 2, 20  # that carry content; a longer sentence describes one task
+FULL_SENTENCE = 5  # words, in a language other than English
 
 ASKING = re.compile(
     r"(?i)(?:(?:ok(?:ay)?|yes|yeah|yep|no|hmm+|great|cool|good|nice|thanks|now|then|and|also|just|first)\W+)*"
@@ -73,7 +74,7 @@ def _asks(plain: str, sentence: str) -> bool:
     if condition := CONDITION.match(order):
         return _is_imperative(gist(order[condition.end() :]))
     # The forms above are English. In other languages every full sentence counts, and the queue sorts them out.
-    return bool(re.search(f"[{CJK}]", order)) or (len(order.split()) >= 5 and not ENGLISH.search(order))
+    return bool(re.search(f"[{CJK}]", order)) or (len(order.split()) >= FULL_SENTENCE and not ENGLISH.search(order))
 
 
 def _is_imperative(order: str) -> bool:

@@ -41,7 +41,7 @@ def note_routines(workspace: Workspace) -> None:
 
 
 def _leave_room(workspace: Workspace) -> None:
-    """An LLM still judges those that leave the queue."""
+    """Takes all but the first MOST_QUEUED routines out of the review queue. An LLM still judges those."""
     waiting = routines.awaiting_llm(workspace.db)
     by_id = claims.by_id(workspace.db, waiting)
     queued = [by_id[claim_id] for claim_id in waiting if by_id[claim_id].status == "review"]
@@ -121,7 +121,8 @@ def _stating(workspace: Workspace, routine: Routine, near: list[Claim]) -> Claim
 
 
 def _new_claim(workspace: Workspace, routine: Routine) -> Claim:
-    db, typical = workspace.db, routine.typical
+    db = workspace.db
+    typical = routine.typical
     claim_id = short_id("c", typical.project, text_key(typical.text))
     if claims.by_id(db, [claim_id]):  # the sentence was entered by itself, as a doubtful claim
         claim = _after_merges(db, claim_id)

@@ -27,7 +27,8 @@ WORDINGS = 3  # of each claim, besides its text
 COVERAGE, RECURRENCE, TOPIC, NAMING = 0.25, 0.1, 0.2, 0.6
 VAGUE = frozenset(stems("repo repository project codebase code change user"))  # every note is about these
 
-# From the second of each pair to the first is the direction in which a phrase names a thing, and does not tell of it.
+# In each pair the first phrase names a thing and the second tells of it. The mean difference of their vectors
+# points towards phrases that read as titles.
 NAMED_AND_TOLD = [
     ("train timetable", "train leaves"),
     ("kitchen equipment", "buy equipment"),

@@ -19,14 +19,14 @@ RARITY_PRIOR = 5  # claims; or a word that all of a few claims share would weigh
 # These were chosen by B-cubed F1 against labelled groups.
 WORD_SHARE = 0.3  # of a cosine; the rest is meaning
 PULLING, PULL = 3, 0.5  # how many neighbours draw a claim, and how hard
-TYPICAL_COMPANY, REACH = 4, 0.8  # a note takes this share of the usual cosine to a claim's fourth neighbour
+TYPICAL_COMPANY, REACH = 4, 0.8  # claims join at this share of the median cosine to a claim's fourth neighbour
 LOOSEST, TIGHTEST = 0.15, 0.6  # the bounds on that
 
 
 def centred(vectors: Floats) -> Floats:
     """Without what all of a project's claims share, what remains is each one's subject."""
     mean = vectors.mean(axis=0)
-    # Each loses as much of it as it has. Taking the same from all would make the claims that lack it look alike.
+    # Each loses as much of the mean as it has. Taking the same from all would make those that lack it look alike.
     shares = vectors @ mean / max(float(mean @ mean), 1e-9) * len(vectors) / (len(vectors) + CENTRING_PRIOR)
     return unit(vectors - shares[:, None] * mean)
 
@@ -41,7 +41,7 @@ def subject_vectors(meanings: Floats, words: list[set[str]]) -> Floats:
 
 
 def togetherness(vectors: Floats) -> float:
-    """The mean cosine that one note takes. The more densely a project's claims lie, the finer its subjects."""
+    """The mean cosine at which claims join in one note. The more densely they lie, the finer the subjects."""
     reach = np.concatenate([cosines.min(axis=1) for _, _, cosines in _neighbours(vectors, TYPICAL_COMPANY)])
     return float(np.clip(REACH * np.median(reach), LOOSEST, TIGHTEST))
 

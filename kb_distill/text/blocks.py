@@ -24,8 +24,9 @@ OURS = re.compile(OUR_OUTPUT)
 BOLD = re.compile(r"(`[^`]++`)|(?<![\w/])\*\*(?=[\w`\"])([^*]{1,300}+)\*\*")
 FIELD = re.compile(r"\*\*[^*]{1,40}(?:\*\*:|:\*\*)|\w[\w ]{0,20}: ")
 ENDS = tuple(".!?:。！？：")
-# No sentence ends in one of these, and a line that starts with one in capitals starts a sentence.
+# Few sentences end in one of these, and a line that starts with one in capitals starts a sentence.
 JOINING_WORDS = ANY_FUNCTION_WORD | {"a", "to", "in", "unless", "before", "after", "except"}
+# The joining words in which a sentence may end all the same.
 LAST_WORDS = frozenset("it this that these those them there please off on all not is are do does you".split())
 WRAPPED_LINE, NARROWEST_WRAP = 55, 30  # characters: a line that was probably wrapped, and one that may have been
 BOLD_HEADING = 7  # the depth of a line in bold, below every level of #
@@ -40,7 +41,8 @@ class Block(NamedTuple):
 def blocks(text: str) -> list[Block]:
     found: list[Block] = []
     position = 0
-    for fence in FENCE.finditer(text) if "```" in text or "~~~" in text else ():
+    fences = FENCE.finditer(text) if "```" in text or "~~~" in text else ()  # the test is quicker than the pattern
+    for fence in fences:
         found += _unwrapped(text[position : fence.start()])
         found.append(Block("code", fence[2].strip()))
         position = fence.end()
@@ -51,17 +53,22 @@ def _unwrapped(text: str) -> Iterator[Block]:
     for paragraph in text.split("\n\n"):
         raw_lines = paragraph.split("\n")
         lines = [" ".join(raw.split()) for raw in raw_lines]
-        width, has_full_stop = max(map(len, lines)), paragraph.rstrip().endswith(ENDS)
-        block, carried, before = None, [], ""
+        width = max(map(len, lines))
+        has_full_stop = paragraph.rstrip().endswith(ENDS)
+        block = None
+        carried: list[str] = []  # the wrapped lines that belong to the block
+        before = ""
         for raw, line in zip(raw_lines, lines, strict=True):
             start = LINE_START.match(line)
             may_carry = block is not None and block.kind in ("prose", "bullet", "step") and not start
             if may_carry and _is_wrapped(before, line, width, has_full_stop):
-                carried.append(line if before[-1] >= "\u3000" and before[-1] < "\uac00" else f" {line}")
+                is_unspaced = "\u3000" <= before[-1] < "\uac00"  # Chinese and Japanese
+                carried.append(line if is_unspaced else f" {line}")
             else:
                 if block:
                     yield _finished(block, carried)
-                block, carried = _block(raw, line, start), []
+                block = _block(raw, line, start)
+                carried = []
             before = line
         if block:
             yield _finished(block, carried)
@@ -87,14 +94,15 @@ def _finished(block: Block, carried: list[str]) -> Block:
         return Block("other", text)
     if "**" in text:
         text = BOLD.sub(lambda match: match[1] or match[2], text)
-    return Block(block.kind, text, block.depth)
+    return block._replace(text=text)
 
 
 def _is_wrapped(before: str, line: str, width: int, has_full_stop: bool) -> bool:
     """Whether the line carries on the sentence of the line before."""
     if not line or before.endswith(ENDS) or FIELD.match(line):
         return False
-    last_word, first_word = before.rpartition(" ")[2], line.partition(" ")[0]
+    last_word = before.rpartition(" ")[2]
+    first_word = line.partition(" ")[0]
     if before.endswith((",", "、", "，")) or (last_word in JOINING_WORDS and last_word not in LAST_WORDS):
         return True
     if line[0].islower():

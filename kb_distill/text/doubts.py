@@ -105,7 +105,8 @@ def leans_back(sentence: str) -> bool:
     if EMPTY_SUBJECT.match(text):
         return False
     words = OPENING_WORD.findall(text[:100])[:OPENING_WORDS]
-    grammar, content_words = FUNCTION_WORDS.get(language(text), GRAMMAR), 0
+    grammar = FUNCTION_WORDS.get(language(text), GRAMMAR)
+    content_words = 0
     for word, following in zip(words, [*words[1:], "."], strict=False):
         if word in PRONOUNS or (word in DEMONSTRATIVES and _stands_alone(word, following)):
             return True
@@ -119,4 +120,6 @@ def leans_back(sentence: str) -> bool:
 def _stands_alone(demonstrative: str, following: str) -> bool:
     """A word in -s after "this" is its verb, as in "this ensures", since "this" takes no plural."""
     is_verb = following.endswith("s") and not following.endswith(("ss", "us", "is", "as"))
-    return following in AFTER_A_PRONOUN or following in ",.;" or (is_verb and demonstrative in ("this", "that"))
+    return (
+        following in AFTER_A_PRONOUN or following in (",", ".", ";") or (is_verb and demonstrative in ("this", "that"))
+    )

@@ -47,7 +47,7 @@ def language(text: str) -> str:
     words = WORD.findall(prose if prose.isascii() else UNSPACED_PAIR.sub(r" \g<0> ", prose))
     known = ANY_FUNCTION_WORD.intersection(words)
     likeliest = max(FUNCTION_WORDS, key=lambda code: len(known & FUNCTION_WORDS[code]))
-    if sample.isascii() or sum(not word.isascii() for word in words) <= FOREIGN_SHARE * len(words):
+    if sample.isascii() or len([word for word in words if not word.isascii()]) <= FOREIGN_SHARE * len(words):
         return likeliest
     if script := next((code for code, letters in SCRIPTS.items() if letters.search(sample)), None):
         return script

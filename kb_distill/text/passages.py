@@ -11,12 +11,14 @@ from kb_distill.text.language import language
 from kb_distill.text.scopes import declares_rules, limits, sets_aside
 from kb_distill.text.sentences import sentences
 
-MAX_PASSAGE, MOST_SENTENCES = 480, 8  # characters; about what the signal model reads at once
-MAX_SENTENCE = 600
+MAX_PASSAGE = 480  # characters; about what the signal model reads at once
+MOST_SENTENCES = 8
+MAX_SENTENCE = 600  # characters; a longer one is cut into clauses
 MAX_JOINED = 300  # characters of a lead-in with its command or its short items
 SHORT_HEADING = 40  # characters; a longer one may be a rule in its own right
 MOST_ITEMS = 20
 SHORT_ITEM = 3  # words; such an item is no sentence
+ABOVE_LISTS = -1  # the depth of a lead-in that is no list item, so that every item lies under it
 COLONS = (":", "：")
 LIST_ITEMS = ("bullet", "step")
 LABEL = re.compile(r"([^:`]{1,24}): (?=\S)")
@@ -68,7 +70,8 @@ def _passages(found: list[Block], written_in: str) -> Iterator[Passage]:
         is_rule = block.kind in LIST_ITEMS and any(lead.declares_rules for lead in headings + lead_ins)
         last = said[-1]
         if introduction := _introduction_of_rules(said, block, found[number : number + 1]):
-            lead_ins.append(_Lead(last.rstrip(":： .") if last.endswith(COLONS) else "", -1, declares_rules=True))
+            text = last.rstrip(":： .") if last.endswith(COLONS) else ""
+            lead_ins.append(_Lead(text, ABOVE_LISTS, declares_rules=True))
             said = said[: -len(introduction)]
         elif (completed := _completed(last, found, number)) and block.kind != "heading":
             said[-1], number = completed
@@ -77,7 +80,7 @@ def _passages(found: list[Block], written_in: str) -> Iterator[Passage]:
             if len(block.text) < SHORT_HEADING:
                 continue
         elif _leads_in(block, found[number : number + 1]):
-            lead_ins.append(_Lead(last.rstrip(":： ."), block.depth if block.kind in LIST_ITEMS else -1))
+            lead_ins.append(_Lead(last.rstrip(":： ."), block.depth if block.kind in LIST_ITEMS else ABOVE_LISTS))
             if len(last) < SHORT_HEADING:
                 said.pop()
         yield from (passage._replace(is_rule=True) if is_rule else passage for passage in _in_groups(said, leads))
@@ -114,7 +117,8 @@ def _completed(sentence: str, found: list[Block], start: int) -> tuple[str, int]
     """The sentence with the command, steps or short items that finish it, and the number of the block after them."""
     if start == len(found) or sentence.endswith((".", "!", "?", "。")):
         return None
-    first, end = found[start], start + 1
+    first = found[start]
+    end = start + 1
     if first.kind == "code":
         commands = [line.strip().removeprefix("$ ") for line in first.text.replace("\\\n", " ").split("\n")]
         items = [f"`{' '.join(command.split())}`" for command in commands if command and not command.startswith("#")]
@@ -137,9 +141,11 @@ def _completed(sentence: str, found: list[Block], start: int) -> tuple[str, int]
 
 
 def _in_groups(said: list[str], leads: list[str]) -> Iterator[Passage]:
-    heading, scope = leads[-1][-SHORT_HEADING:] if leads else "", _scope(leads)
+    heading = leads[-1][-SHORT_HEADING:] if leads else ""
+    scope = _scope(leads)
     if said and (label := LABEL.match(said[0])) and not limits(label[1]):
-        heading, said[0] = label[1], said[0][label.end() :]
+        heading = label[1]
+        said[0] = said[0][label.end() :]
     group: list[str] = []
     for sentence in said:
         if group and (sum(map(len, group)) + len(sentence) > MAX_PASSAGE or len(group) == MOST_SENTENCES):

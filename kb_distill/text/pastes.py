@@ -29,7 +29,8 @@ RULE_LINE = re.compile(r"^\s*+(?:[-=_*]{3,}+|⸻)\s*+$", re.MULTILINE)
 OWN_VOICE = re.compile(rf"{FIRST_PERSON.pattern}|[^\W\x00-\x7f]")  # programs print English
 
 COMMAND_LINES = 3  # a fenced block of no more lines is part of the sentence that leads to it
-SHORTEST_PASTE, SHORTEST_UNMARKED = 30, 70  # characters; the second with not even a colon before it
+SHORTEST_PASTE = 30  # characters
+SHORTEST_UNMARKED = 70  # characters of a paste with not even a colon before it
 SHORTEST_QUOTATION = 30  # bytes
 LONGEST_TYPED = 8000  # characters; four pages
 SPEC_SHARE = 0.15  # of the lines of a long spec give an order
@@ -56,7 +57,8 @@ def _review(text: str) -> list[Span]:
 def _introduced(text: str) -> list[Span]:
     """What follows a short remark which says that it is somebody else's."""
     for end in INTRODUCTION_END.finditer(text, 0, LONGEST_REMARK):
-        remark, rest = text[: end.end()], text[end.end() :].lstrip()
+        remark = text[: end.end()]
+        rest = text[end.end() :].lstrip()
         if len(rest) < SHORTEST_PASTE or rest.startswith(("```", ">", '"', "“", "„", "«", "「")):
             break  # its own marks tell where it ends
         if remarks.adopts(remark):
@@ -163,7 +165,8 @@ def _output(text: str) -> list[Span]:
 
 def _has_typed_paragraph(between: list[str]) -> bool:
     """Whether the person speaks between two lines of output. A list or a heading is no program's either."""
-    if sum(bool(re.match(r"[-*#]|\d+[.)] ", line)) for line in between) > 1:
+    items = [line for line in between if re.match(r"[-*#]|\d+[.)] ", line)]
+    if len(items) > 1:
         return True
     openings = [line for before, line in pairwise(between) if not before.strip()]
     return any(remarks.sounds_typed(line) or OWN_VOICE.match(line) for line in openings)

@@ -25,17 +25,19 @@ def sentences(paragraph: str, language: str) -> list[str]:
 
 def _goes_on(before: str, after: str, language: str) -> bool:
     """sentencex knows one language's abbreviations at a time, and not all of them, so the form decides too."""
-    end, next_letter = before[-TAIL:], after[:1]
+    end = before[-TAIL:]
+    next_letter = after[:1]
     if not end.rstrip().endswith("."):
         return False
-    if end.endswith(".") or CLIPPED_WORD.search(end):
+    has_no_space = end.endswith(".")  # as within a file's name
+    if has_no_space or CLIPPED_WORD.search(end):
         return True
     if NUMBER_OR_INITIAL.search(end):
         return not next_letter.isupper() or language != "en"
     short_word = SHORT_WORD.search(end)
     if not short_word or short_word[1] in FUNCTION_WORDS["en"]:
         return False
-    if next_letter.islower():  # says nothing from a person who starts no sentence with a capital
+    if next_letter.islower():  # no sign of an abbreviation if the writer starts every sentence so
         return before[0].isupper() or language != "en"
     is_whole_sentence = language == "en" or before.count(" ") > 1
     return next_letter.isdigit() or not is_whole_sentence

@@ -29,7 +29,9 @@ def shortened(text: str, room: int, ranking: Ranking | None = None) -> str:
         return text
     parts = pieces(text)
     places = range(len(parts))
-    kept = {*_first_that_fit(parts, places, ENDS), *_first_that_fit(parts, places[::-1], ENDS)}
+    opening = _first_that_fit(parts, places, ENDS)
+    closing = _first_that_fit(parts, places[::-1], ENDS)
+    kept = set(opening + closing)
     if ranking:
         scores = ranking(parts)
         rest = sorted(set(places) - kept, key=lambda place: (-scores[place], place))

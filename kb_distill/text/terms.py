@@ -22,7 +22,9 @@ def words(text: str) -> list[str]:
 
 
 def _pairs(run: str) -> list[str]:
-    return [*(run[n : n + 2] for n in range(max(1, len(run) - 1))), *(c for c in run if c in NUMBER_WORDS)]
+    pairs = [run[n : n + 2] for n in range(max(1, len(run) - 1))]
+    numerals = [character for character in run if character in NUMBER_WORDS]
+    return pairs + numerals
 
 
 @lru_cache(maxsize=100_000)

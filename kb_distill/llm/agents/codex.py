@@ -62,7 +62,7 @@ class Codex:
 
     def open(self) -> None:
         self.words = [require_program(self.settings.agent_path or "codex"), "exec", "--json", *ISOLATION]
-        overrides = [*CONFIGURATION, *(f"features.{name}=false" for name in FEATURES_OFF)]
+        overrides = CONFIGURATION + [f"features.{name}=false" for name in FEATURES_OFF]
         theirs = _user_configuration()
         if theirs.keys() & ROUTING:
             servers = ",".join(f"{json.dumps(name)}={{enabled=false}}" for name in theirs.get("mcp_servers", ()))
@@ -119,7 +119,7 @@ def _events(printed: str) -> list[Event]:
 def _failure(message: str) -> LlmError:
     """Codex gives no error code, only prose."""
     stated = STATUS.search(message)
-    status = int(stated[1]) if stated else 503
+    status = int(stated[1]) if stated else 503  # with none, it is worth trying again
     if "usage limit" in message or "Quota exceeded" in message:
         return UnavailableError(f"Codex's plan is used up for now; the next run resumes ({quoted(message)}).")
     if status == 401 or re.search(r"(?i)(sign|log) in again", message):

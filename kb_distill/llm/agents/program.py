@@ -19,7 +19,7 @@ class Output(NamedTuple):
 
 
 def find_program(name: str) -> str | None:
-    folders = [*os.get_exec_path(), *(str(expanded(folder)) for folder in INSTALL_FOLDERS)]
+    folders = os.get_exec_path() + [str(expanded(folder)) for folder in INSTALL_FOLDERS]
     found = shutil.which(expanded(name), path=os.pathsep.join(folders))
     return str(Path(found).absolute()) if found else None
 
@@ -51,10 +51,11 @@ def run_program(words: list[str], prompt: str, scratch: Path, variables: dict[st
     except OSError as error:
         raise UnavailableError(f"Cannot run {words[0]}: {error.strerror}.") from None
     try:
-        return Output(*process.communicate(prompt, timeout))
+        out, err = process.communicate(prompt, timeout)
     except subprocess.TimeoutExpired:
         _stop(process)
         raise TryAgainError(f"The LLM did not answer ({name}: it timed out).", tokens=None) from None
+    return Output(out, err)
 
 
 def _stop(process: subprocess.Popen[str]) -> None:
