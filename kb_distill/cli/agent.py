@@ -34,8 +34,10 @@ def recall(
     with queried(out) as workspace:
         if as_json:
             show_json([answers.as_rows(workspace, asked)])
-        else:
-            show(answers.as_text(workspace, asked))
+        elif found := answers.as_text(workspace, asked):
+            show(found)
+        elif sys.stderr.isatty():  # an agent or a script gets no output at all
+            warn("Nothing relevant." if logs else "Nothing relevant in the notes; --logs also searches what was said.")
 
 
 def context(

@@ -9,7 +9,7 @@ from typer import Argument, Option
 
 from kb_distill.cli.opening import changed
 from kb_distill.cli.options import AsJson, Out
-from kb_distill.cli.output import in_terminal, show, show_json
+from kb_distill.cli.output import in_terminal, show, show_json, warn
 from kb_distill.errors import UsageError
 from kb_distill.records.claims import Claim
 from kb_distill.workspace import Workspace, only_run
@@ -105,8 +105,11 @@ def restore(
         if names or missing:
             restored = reviewing.restore(workspace, names or [], missing)
             show(f"Restored {len(restored)} claim(s); wrote {len(workspace.written)} note(s).\n")
+        elif gone := reviewing.gone(workspace):
+            show(_listed(gone))
+            warn("`kb-distill restore ID` brings one back.")
         else:
-            show(_listed(reviewing.gone(workspace)) or "Nothing to restore.\n")
+            show("Nothing to restore.\n")
 
 
 def _listed(claims: Iterable[Claim]) -> str:

@@ -36,6 +36,7 @@ def report(
             from kb_distill.manage.page import morning_page
 
             html.expanduser().write_text(morning_page(workspace, totals, trouble), "utf-8")
+            warn(f"Wrote the morning page to {html}.")
     if as_json:
         show_json([totals])
     else:

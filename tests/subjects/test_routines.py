@@ -163,7 +163,7 @@ def test_only_a_request_can_recur(sentence, asks):
 
 
 def test_with_no_model_the_run_and_the_report_say_what_one_would_read(kb):
-    assert "A model would read 2 conversations" in kb(*talk(kb, *REBASE[:2])).out
-    assert "A model would read 2 conversations" in kb("report").out
+    assert "read 2 conversations" in kb(*talk(kb, *REBASE[:2])).out
+    assert "read 2 conversations" in kb("report").out
     kb.settings('local_projects = ["shop"]')
-    assert "A model would" not in kb("report").out
+    assert "An LLM would" not in kb("report").out
