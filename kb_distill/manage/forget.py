@@ -39,7 +39,7 @@ from kb_distill.vault.files import is_note_name
 from kb_distill.vault.sharing import erasing
 from kb_distill.workspace import Workspace
 
-HISTORY_STAYS = "Git history and backups of the folder are not changed."
+HISTORY_STAYS = "Git history, backups, and earlier exports or pages from `report --html` are not changed."
 LEAST_PHRASE = 3  # characters; a shorter phrase would match nearly everything
 LEAST_SENTENCE = 20  # a shorter sentence may occur in an unrelated observation by chance
 

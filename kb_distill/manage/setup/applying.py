@@ -32,6 +32,9 @@ def apply(settings: Settings, with_hooks: bool, tell: Tell) -> list[str]:
         record = nights.load(settings) or nights.Nights(ended=0)
         record.ended = time.time()
         nights.save(settings, record)
+    if any(isinstance(each, CronLine) for each in nightly):
+        hour = f"{nights.HOUR:02}:{nights.MINUTE}"
+        tell(f"cron calls it hourly to catch up after sleep; with --if-due, only the first call after {hour} runs.\n")
     if settings.model and not (settings.agent or settings.base_url or has_key_setting(settings)):
         tell("A nightly run will not see OPENAI_API_KEY: put api_key_file or api_key_command in the settings.\n")
     if not with_server:
