@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from typing import TYPE_CHECKING, NamedTuple
 
 from kb_distill.claims.queue import trim_queue
-from kb_distill.claims.upkeep import keep_up
+from kb_distill.claims.repository.upkeep import keep_up
 from kb_distill.intake.pending import changed_logs, horizon
 from kb_distill.intake.settling import settle
 from kb_distill.ledger import caches, claims, entries, facts, fixes, marks, routines, statements, totals

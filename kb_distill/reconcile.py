@@ -1,12 +1,12 @@
 """Reconcile: each new statement supports a claim or becomes one, and may retire or flag an older one."""
 
 from kb_distill.claims import status
+from kb_distill.claims.comparing.relation import Relation
 from kb_distill.claims.contest import Rival, challenge
 from kb_distill.claims.crowding import crowded_out
 from kb_distill.claims.gauges import drop_gauge_readings
 from kb_distill.claims.matching import Match, matches
 from kb_distill.claims.recognition import Recogniser
-from kb_distill.claims.relation import Relation
 from kb_distill.claims.restating import is_echo, restate
 from kb_distill.ledger import claims, observations, statements
 from kb_distill.records.claims import WEAK, Claim, Statement

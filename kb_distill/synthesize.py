@@ -6,7 +6,7 @@ from typing import Any
 
 from kb_distill import verify
 from kb_distill.claims import decisions, status, verdicts
-from kb_distill.claims.comparison import contradiction
+from kb_distill.claims.comparing.comparison import contradiction
 from kb_distill.filters.redact import redact
 from kb_distill.ledger import claims, conflicts, notes, routines, statements
 from kb_distill.llm.backend import Reply

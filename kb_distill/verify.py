@@ -7,7 +7,7 @@ and that the claim's names, numbers and most of its words come from them.
 import re
 from collections.abc import Iterable, Sequence
 
-from kb_distill.claims.comparison import contradiction, distortion
+from kb_distill.claims.comparing.comparison import contradiction, distortion
 from kb_distill.filters.redact import redact
 from kb_distill.filters.secrets.spans import is_about_secret
 from kb_distill.ledger import refusals

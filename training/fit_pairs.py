@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from functools import cache
 from typing import NamedTuple
 
+from kb_distill.claims.comparing.relation import relation
 from kb_distill.claims.neighbours import LEAST_COSINE, nearest
-from kb_distill.claims.relation import relation
 from kb_distill.models.embedder import embedder, unpacked
 from kb_distill.models.pairs import DIFFERENT, REPLACES, SAME
 from kb_distill.settings import MINILM

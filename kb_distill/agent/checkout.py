@@ -3,8 +3,8 @@
 from pathlib import Path
 
 from kb_distill.agent.scope import current_project
-from kb_distill.claims import checkouts
-from kb_distill.claims.rulebook import Rulebook
+from kb_distill.claims.repository import checkouts
+from kb_distill.claims.repository.rulebook import Rulebook
 from kb_distill.ledger.database import Ledger
 from kb_distill.logs.directories import is_path
 

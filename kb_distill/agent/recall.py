@@ -9,7 +9,7 @@ import numpy as np
 from kb_distill.agent.lines import challenger_ids, newer_first
 from kb_distill.agent.relevance import WordMatch, relevant
 from kb_distill.agent.scope import current_project
-from kb_distill.claims.comparison import difference
+from kb_distill.claims.comparing.comparison import difference
 from kb_distill.ledger import caches, claims, notes, search
 from kb_distill.ledger.database import Ledger
 from kb_distill.ledger.search import Wording

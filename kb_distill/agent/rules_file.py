@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from kb_distill.claims.rulebook import BEGIN, END
+from kb_distill.claims.repository.rulebook import BEGIN, END
 from kb_distill.errors import KbError
 from kb_distill.vault.files import replace_text
 

@@ -2,10 +2,10 @@
 
 from kb_distill.claims import decisions
 from kb_distill.claims.book import Book
+from kb_distill.claims.comparing.paraphrase import likeness
+from kb_distill.claims.comparing.relation import relation
 from kb_distill.claims.contest import contest, in_time_order
 from kb_distill.claims.neighbours import neighbours
-from kb_distill.claims.paraphrase import likeness
-from kb_distill.claims.relation import relation
 from kb_distill.records.claims import Claim
 from kb_distill.text.keys import text_key
 from kb_distill.workspace import Workspace

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from kb_distill.claims import decisions, status
 from kb_distill.claims.book import Book
-from kb_distill.claims.relation import Relation
+from kb_distill.claims.comparing.relation import Relation
 from kb_distill.ledger import claims, conflicts
 from kb_distill.records.claims import Claim, Statement
 from kb_distill.text.changes import announces_change

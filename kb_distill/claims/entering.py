@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from kb_distill.claims import decisions, status
-from kb_distill.claims.comparison import contradiction
+from kb_distill.claims.comparing.comparison import contradiction
 from kb_distill.claims.contest import flag, is_later
 from kb_distill.claims.evidence import support
 from kb_distill.claims.neighbours import deleted_twin

@@ -2,9 +2,9 @@
 
 from typing import NamedTuple
 
+from kb_distill.claims.comparing.relation import Relation, relation, shown_by_words
 from kb_distill.claims.contest import is_later
 from kb_distill.claims.neighbours import nearest
-from kb_distill.claims.relation import Relation, relation, shown_by_words
 from kb_distill.ledger import wordings
 from kb_distill.models.threads import in_parallel
 from kb_distill.models.vectors import vectors_for

@@ -4,9 +4,9 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
+from kb_distill.claims.comparing.paraphrase import likeness
+from kb_distill.claims.comparing.relation import relation
 from kb_distill.claims.contest import flag, in_time_order
-from kb_distill.claims.paraphrase import likeness
-from kb_distill.claims.relation import relation
 from kb_distill.ledger import claims, wordings
 from kb_distill.ledger.wordings import Wording
 from kb_distill.models.runtime import Floats

@@ -1,10 +1,10 @@
 """Which claim a new statement belongs to, and which claims it goes against."""
 
 from kb_distill.claims.book import Book
-from kb_distill.claims.comparison import contradiction
+from kb_distill.claims.comparing.comparison import contradiction
+from kb_distill.claims.comparing.paraphrase import SAME_WORDS, Likeness, likeness, only_repeats, paraphrase
 from kb_distill.claims.contest import Rival
 from kb_distill.claims.matching import Match
-from kb_distill.claims.paraphrase import SAME_WORDS, Likeness, likeness, only_repeats, paraphrase
 from kb_distill.claims.restating import is_echo
 from kb_distill.ledger import marks, wordings
 from kb_distill.records.claims import Claim, Statement

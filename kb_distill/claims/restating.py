@@ -2,10 +2,10 @@
 
 from kb_distill.claims import status
 from kb_distill.claims.book import Book
+from kb_distill.claims.comparing.relation import Relation
+from kb_distill.claims.comparing.replacement import grounds
 from kb_distill.claims.contest import contest, flag, is_later, may_overrule
 from kb_distill.claims.evidence import support
-from kb_distill.claims.relation import Relation
-from kb_distill.claims.replacement import grounds
 from kb_distill.ledger import conflicts
 from kb_distill.records.claims import TIERS, Claim, Statement
 from kb_distill.text.keys import folded

@@ -4,7 +4,7 @@ from collections import Counter
 
 from msgspec import Struct
 
-from kb_distill.claims.holding import BrokenRule, Contradiction, broken_rules, contradictions
+from kb_distill.claims.repository.holding import BrokenRule, Contradiction, broken_rules, contradictions
 from kb_distill.ledger import totals
 from kb_distill.manage import tables
 from kb_distill.manage.tables import Period, Repeats, Share

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from kb_distill.claims.comparison import difference
+from kb_distill.claims.comparing.comparison import difference
 from kb_distill.ledger.routines import Request
 from kb_distill.models.embedder import unit
 from kb_distill.models.runtime import Floats

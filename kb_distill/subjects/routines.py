@@ -4,8 +4,8 @@ from collections import defaultdict
 from functools import cache, partial
 
 from kb_distill.claims import status
+from kb_distill.claims.comparing.words import read
 from kb_distill.claims.evidence import support
-from kb_distill.claims.words import read
 from kb_distill.ledger import claims, marks, routines, statements
 from kb_distill.ledger.database import Ledger, transaction
 from kb_distill.ledger.routines import Request

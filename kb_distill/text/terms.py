@@ -1,4 +1,4 @@
-"""A text's words and their stems, for finding and grouping. `claims.comparison` is for telling two sentences apart."""
+"""A text's words and their stems, for finding and grouping. `claims.comparing` is for telling two sentences apart."""
 
 import re
 from functools import lru_cache

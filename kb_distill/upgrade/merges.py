@@ -2,12 +2,12 @@
 
 from kb_distill.claims import status
 from kb_distill.claims.book import Book
-from kb_distill.claims.comparison import difference
+from kb_distill.claims.comparing.comparison import difference
+from kb_distill.claims.comparing.paraphrase import SAME_WORDS, likeness
+from kb_distill.claims.comparing.relation import relation
+from kb_distill.claims.comparing.replacement import grounds
 from kb_distill.claims.contest import flag
 from kb_distill.claims.evidence import latest
-from kb_distill.claims.paraphrase import SAME_WORDS, likeness
-from kb_distill.claims.relation import relation
-from kb_distill.claims.replacement import grounds
 from kb_distill.ledger import claims, marks, statements
 from kb_distill.records.claims import Claim, Statement
 from kb_distill.text.keys import short_id, text_key

@@ -1,8 +1,8 @@
 import pytest
 from hard_pairs import pairs
 
-from kb_distill.claims.comparison import contradiction, difference, distortion
-from kb_distill.claims.paraphrase import likeness
+from kb_distill.claims.comparing.comparison import contradiction, difference, distortion
+from kb_distill.claims.comparing.paraphrase import likeness
 
 
 @pytest.mark.parametrize(("a", "b"), pairs("contradicting"))

@@ -2,8 +2,9 @@
 
 from pathlib import Path
 
-from kb_distill.claims import checkouts, holding, status
-from kb_distill.claims.rulebook import read_rules
+from kb_distill.claims import status
+from kb_distill.claims.repository import checkouts, holding
+from kb_distill.claims.repository.rulebook import read_rules
 from kb_distill.ledger import claims, upkeep
 from kb_distill.ledger.database import transaction
 from kb_distill.text.keys import digest
@@ -25,7 +26,7 @@ def _check_rules(workspace: Workspace, project: str, folders: list[Path]) -> Non
     seen = digest(sorted(rules), upkeep.claims_state(db, project))
     if not rules or seen == upkeep.last_seen(db, project, "rules"):
         return
-    from kb_distill.claims.rule_check import matches
+    from kb_distill.claims.repository.rule_check import matches
 
     found = list(matches([*claims.in_project(db, project, "active"), *claims.everywhere(db)], rules))
     with transaction(db):
@@ -36,7 +37,7 @@ def _check_rules(workspace: Workspace, project: str, folders: list[Path]) -> Non
 def _check_departures(workspace: Workspace, project: str, folders: list[Path]) -> None:
     if not folders:
         return
-    from kb_distill.claims.departures import History, UnreadableError, departed
+    from kb_distill.claims.repository.departures import History, UnreadableError, departed
 
     db, histories = workspace.db, [History(folder) for folder in folders]
     try:

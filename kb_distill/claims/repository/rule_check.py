@@ -4,11 +4,11 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 from itertools import chain
 
-from kb_distill.claims.alignment import keys, matter, stated
-from kb_distill.claims.comparison import contradiction, difference
-from kb_distill.claims.relation import relation
-from kb_distill.claims.rulebook import Rule
-from kb_distill.claims.words import read
+from kb_distill.claims.comparing.alignment import keys, matter, stated
+from kb_distill.claims.comparing.comparison import contradiction, difference
+from kb_distill.claims.comparing.relation import relation
+from kb_distill.claims.comparing.words import read
+from kb_distill.claims.repository.rulebook import Rule
 from kb_distill.ledger.upkeep import Match
 from kb_distill.records.claims import Claim
 

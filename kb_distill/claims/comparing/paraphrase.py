@@ -5,8 +5,8 @@ The pair model takes any two sentences on one topic for paraphrases, so the word
 
 from typing import Literal
 
-from kb_distill.claims import differences as check
-from kb_distill.claims.alignment import (
+from kb_distill.claims.comparing import differences as check
+from kb_distill.claims.comparing.alignment import (
     Alignment,
     aligned,
     aligned_without_reasons,
@@ -15,7 +15,7 @@ from kb_distill.claims.alignment import (
     matter,
     without_shared_label,
 )
-from kb_distill.claims.comparison import CONFLICTING, contradiction, difference
+from kb_distill.claims.comparing.comparison import CONFLICTING, contradiction, difference
 from kb_distill.models.pairs import LIKELY, PARAPHRASE, SURELY, can_read, chances
 from kb_distill.text.changes import brings_change
 

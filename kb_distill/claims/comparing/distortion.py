@@ -2,9 +2,9 @@
 
 import re
 
-from kb_distill.claims import differences as check
-from kb_distill.claims.alignment import Alignment, absent, aligned, having, keys, matter, quoted, stated
-from kb_distill.claims.words import UNSPACED, Word
+from kb_distill.claims.comparing import differences as check
+from kb_distill.claims.comparing.alignment import Alignment, absent, aligned, having, keys, matter, quoted, stated
+from kb_distill.claims.comparing.words import UNSPACED, Word
 
 FOLLOWS = 0.7  # the share of a sentence's matter that must line up, for one to be a copy of the other
 REACH = 2  # words: a negation and one more, as in "do not manually edit"

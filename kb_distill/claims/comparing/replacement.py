@@ -3,8 +3,8 @@
 import re
 from collections.abc import Sequence
 
-from kb_distill.claims import differences as check
-from kb_distill.claims.alignment import (
+from kb_distill.claims.comparing import differences as check
+from kb_distill.claims.comparing.alignment import (
     Alignment,
     absent,
     aligned,
@@ -14,7 +14,7 @@ from kb_distill.claims.alignment import (
     matter,
     quoted,
 )
-from kb_distill.claims.words import Word, key_of, read
+from kb_distill.claims.comparing.words import Word, key_of, read
 from kb_distill.text import changes
 
 

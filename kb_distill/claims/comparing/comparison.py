@@ -8,10 +8,10 @@ from functools import lru_cache
 from itertools import pairwise
 from typing import Literal, NamedTuple
 
-from kb_distill.claims import differences as check
-from kb_distill.claims.alignment import Alignment, absent, aligned, having, keys, matter, sense
-from kb_distill.claims.distortion import distortion
-from kb_distill.claims.words import Word
+from kb_distill.claims.comparing import differences as check
+from kb_distill.claims.comparing.alignment import Alignment, absent, aligned, having, keys, matter, sense
+from kb_distill.claims.comparing.distortion import distortion
+from kb_distill.claims.comparing.words import Word
 
 __all__ = ["CONFLICTING", "Difference", "contradiction", "difference", "distortion"]
 

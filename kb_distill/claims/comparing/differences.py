@@ -5,8 +5,8 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from itertools import product
 
-from kb_distill.claims.alignment import FEW, Alignment, absent, having, keys, matter, quoted, sense, stated
-from kb_distill.claims.words import MARKERS, Word, key_of
+from kb_distill.claims.comparing.alignment import FEW, Alignment, absent, having, keys, matter, quoted, sense, stated
+from kb_distill.claims.comparing.words import MARKERS, Word, key_of
 from kb_distill.text import markers
 
 NEGATING_PREFIXES = ("un", "non", "dis", "in", "im", "ir", "de", "des", "не")

@@ -6,7 +6,7 @@ from difflib import SequenceMatcher
 from functools import cached_property, lru_cache
 from typing import NamedTuple
 
-from kb_distill.claims.words import MATTER, Word, read, spelled
+from kb_distill.claims.comparing.words import MATTER, Word, read, spelled
 
 NEAR = 0.6  # of the longer sentence's matter. Of the paraphrases in `training/facts`, few share more.
 FEW = 2  # words, as when one is replaced by another

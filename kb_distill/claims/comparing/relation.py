@@ -2,8 +2,8 @@
 
 from typing import Literal, NamedTuple
 
-from kb_distill.claims import differences as check
-from kb_distill.claims.alignment import (
+from kb_distill.claims.comparing import differences as check
+from kb_distill.claims.comparing.alignment import (
     Gap,
     aligned,
     aligned_without_reasons,
@@ -12,9 +12,9 @@ from kb_distill.claims.alignment import (
     matter,
     without_shared_label,
 )
-from kb_distill.claims.comparison import CONFLICTING, Difference, difference
-from kb_distill.claims.paraphrase import paraphrase, same_words
-from kb_distill.claims.replacement import grounds, replaces_something_else, retraction
+from kb_distill.claims.comparing.comparison import CONFLICTING, Difference, difference
+from kb_distill.claims.comparing.paraphrase import paraphrase, same_words
+from kb_distill.claims.comparing.replacement import grounds, replaces_something_else, retraction
 from kb_distill.models.pairs import LIKELY, PARAPHRASE, SURELY, UNRELATED, can_read, chances
 from kb_distill.text import changes
 

@@ -2,8 +2,8 @@
 
 from msgspec import Struct
 
-from kb_distill.claims import checkouts
-from kb_distill.claims.rulebook import Rulebook
+from kb_distill.claims.repository import checkouts
+from kb_distill.claims.repository.rulebook import Rulebook
 from kb_distill.filters.redact import redact
 from kb_distill.ledger import claims, observations, totals, upkeep
 from kb_distill.ledger.database import Ledger, transaction
