@@ -14,7 +14,7 @@ from kb_distill.records.drafts import ClaimDraft, Quote
 from kb_distill.records.observations import Speaker
 from kb_distill.text.controls import one_line
 from kb_distill.text.grounding import share_found
-from kb_distill.text.keys import folded, short_id, text_key
+from kb_distill.text.keys import differ_under_one_key, folded, short_id, text_key
 from kb_distill.text.shortening import clipped
 from kb_distill.workspace import Workspace
 
@@ -28,7 +28,7 @@ def enter(workspace: Workspace, project: str | None, draft: ClaimDraft, quotes: 
     """The claim that now states the draft, or None if the user or a later claim has settled the matter otherwise."""
     db = workspace.db
     local = _drawn_from_same_text(workspace, draft, quotes)
-    claim_id = short_id("c", project, text_key(draft.text))
+    claim_id = _id_for(workspace, project, draft.text)
     claim = claims.by_id(db, [claim_id]).get(claim_id)
     if any(other.touched or other.status == "superseded" for other in local):
         return None
@@ -59,6 +59,13 @@ def enter(workspace: Workspace, project: str | None, draft: ClaimDraft, quotes: 
     if not claim.touched:
         status.change(workspace, claim, "active", "the LLM wrote it, and its quotes were verified", by="llm")
     return claim
+
+
+def _id_for(workspace: Workspace, project: str | None, text: str) -> str:
+    claim_id = short_id("c", project, text_key(text))
+    holder = claims.by_id(workspace.db, [claim_id]).get(claim_id)
+    is_taken = holder and not holder.touched and differ_under_one_key(holder.text, text)
+    return short_id("c", claim_id) if is_taken else claim_id
 
 
 def add_quotes(workspace: Workspace, claim: Claim, quotes: Sequence[Quote], reason: str | None) -> None:

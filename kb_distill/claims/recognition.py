@@ -8,7 +8,7 @@ from kb_distill.claims.matching import Match
 from kb_distill.claims.restating import is_echo
 from kb_distill.ledger import marks, wordings
 from kb_distill.records.claims import Claim, Statement
-from kb_distill.text.keys import short_id, text_key
+from kb_distill.text.keys import differ_under_one_key, short_id, text_key
 from kb_distill.text.wording import tidy
 from kb_distill.workspace import Workspace
 
@@ -34,12 +34,13 @@ class Recogniser:
 
     def free_id(self, statement: Statement) -> str:
         claim_id = _first_id(statement)
-        while self.book.claim(claim_id):  # the user has edited the claim that these words first made
+        while self.book.claim(claim_id):  # taken by a claim that now says something else
             claim_id = short_id("c", claim_id)
         return claim_id
 
     def claim_of(self, statement: Statement, near: list[Match]) -> Found:
-        if claim := self.book.claim(self.by_key.get(statement.key)) or self.book.claim(_first_id(statement)):
+        claim = self.book.claim(self.by_key.get(statement.key)) or self.book.claim(_first_id(statement))
+        if claim and not differ_under_one_key(claim.text, statement.text):
             return claim, SAME_WORDS
         claim, reason = self._by_meaning(statement, near)
         if claim:

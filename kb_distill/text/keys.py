@@ -3,6 +3,8 @@
 import re
 from hashlib import blake2b
 
+SHORT_FLAG = re.compile(r"(?<![\w-])-[A-Za-z]+\b")
+
 
 def digest(*parts: object) -> int:
     """A 63-bit hash that fits an SQLite integer and never changes between releases."""
@@ -17,6 +19,12 @@ def folded(text: str) -> str:
 
 def text_key(text: str) -> int:
     return digest(folded(text))
+
+
+def differ_under_one_key(one: str, other: str) -> bool:
+    """A key ignores case, but `git branch -d` is not `git branch -D`."""
+    flags, other_flags = " ".join(SHORT_FLAG.findall(one)), " ".join(SHORT_FLAG.findall(other))
+    return flags != other_flags and flags.lower() == other_flags.lower()
 
 
 def short_id(prefix: str, *parts: object) -> str:

@@ -108,3 +108,13 @@ def test_only_so_many_known_claims_are_shown(kb, model):
     talk(kb, "b", 9, you("do harvest reports for a farm leave by post each month?"))
     model.run()
     assert 5 < sum(fact in model.excerpts[0] for fact in facts) < 20
+
+
+def test_drafts_that_differ_in_the_case_of_a_flag_are_two_claims(kb, model):
+    careful = "Remove old branches with `git branch -d`."
+    forced = careful.replace("-d", "-D")
+    learn(kb, model, careful)
+    model.run()
+    learn(kb, model, forced, day=5)
+    model.run()
+    assert {careful, forced} <= {claim["text"] for claim in kb.rows("claims")}

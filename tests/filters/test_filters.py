@@ -37,6 +37,7 @@ VERDICTS = [
     (bash("sed -i s/a/b/ x"), None, None),
     (bash("timeout 1.5m cat x"), None, "shell"),
     (bash("2to3 -w test"), None, None),
+    (bash("sudo -u deploy cat /etc/hosts"), None, "shell"),
     ({"source": "prompt", "content": "never squash merges"}, "short_prompt", None),
     ({"source": "turn", "content": "Looked into it.", "confidence": 0.5}, "low_confidence", None),
     ({"source": "turn", "content": "First.", "topic": "Cache"}, None, None),

@@ -7,6 +7,7 @@ import tree_sitter_bash
 from tree_sitter import Language, Parser
 
 WRAPPERS = {"time", "sudo", "env", "nice", "nohup", "command", "xargs", "timeout"}
+WRAPPER_OPTIONS_WITH_NAME = {"-u", "-g"}  # as in `sudo -u postgres psql` and `env -u CI make`
 GIT_OPTIONS_WITH_VALUE = {"-C", "-c"}
 NUMBER = r"[\d.]*\d[smhd]?"  # also a duration; `7z` is a program
 FILE_WRITE = ">"  # stands for a redirection into a file
@@ -41,7 +42,8 @@ def _comes_before_program(word: str) -> bool:
 
 def _unwrapped(words: list[str]) -> tuple[str, ...]:
     while len(words) > 1 and _comes_before_program(words[0]):
-        del words[0]
+        if words.pop(0) in WRAPPER_OPTIONS_WITH_NAME and len(words) > 1:
+            del words[0]
     if words:
         words[0] = words[0].rpartition("/")[2]
     while len(words) > 1 and words[0] == "git" and words[1].startswith("-"):
