@@ -5,7 +5,7 @@ from kb_distill.agent.checkout import rulebook_at
 from kb_distill.agent.lines import PREAMBLE, Lines, newer_first, wrapped
 from kb_distill.agent.scope import current_project
 from kb_distill.agent.worth import by_worth
-from kb_distill.ledger import briefing, notes
+from kb_distill.ledger import briefing
 from kb_distill.ledger.database import Ledger
 from kb_distill.records.claims import Claim
 from kb_distill.text.markdown import escaped
@@ -58,11 +58,11 @@ def _more(claims: int) -> str:
 
 def _other_subjects(db: Ledger, project: str | None, shown_notes: set[str | None], room: int) -> str:
     """A line for the room that is left over, with the titles of the largest notes that have no claim in the brief."""
-    others = [note for note in notes.listing(db) if note.claims and not note.archived and note.id not in shown_notes]
-    here = sorted((note for note in others if not project or note.project == project), key=lambda note: -note.claims)
+    largest = briefing.largest_notes(db, project, MOST_SUBJECTS + len(shown_notes))
+    others = [title for note_id, title in largest if note_id not in shown_notes]
     titles: list[str] = []
     line = ""
-    for title in dict.fromkeys(escaped(note.title) for note in here[:MOST_SUBJECTS]):
+    for title in dict.fromkeys(map(escaped, others[:MOST_SUBJECTS])):
         longer = f"Other subjects: {'; '.join([*titles, title])}\n"
         if len(longer) <= room:
             titles.append(title)

@@ -34,6 +34,15 @@ def likeliest(db: Ledger, project: str | None, most: int) -> list[Claim]:
     return list(claims.by_id(db, ids).values())
 
 
+def largest_notes(db: Ledger, project: str | None, most: int) -> list[tuple[str, str]]:
+    """The id and the title of each."""
+    return db.execute(
+        "SELECT id, title FROM notes WHERE claims AND NOT archived AND (:project IS NULL OR project = :project)"
+        " ORDER BY claims DESC, project, title, path LIMIT :most",
+        {"project": project, "most": most},
+    ).fetchall()
+
+
 def texts(db: Ledger, project: str | None) -> list[tuple[str, str]]:
     """The id of each, and its text with the question that it answers."""
     return db.execute(

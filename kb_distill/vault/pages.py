@@ -10,7 +10,7 @@ from kb_distill.ledger.database import get_meta, set_meta, transaction
 from kb_distill.records.notes import FileState, Note
 from kb_distill.text.keys import digest
 from kb_distill.vault import versions
-from kb_distill.vault.document import FRONT_MATTER, line_key, line_numbers, parse
+from kb_distill.vault.document import FRONT_MATTER, line_key, line_numbers, parse, wording_key
 from kb_distill.vault.files import read_text, signature, write_note
 from kb_distill.vault.tangles import is_tangled, untangled
 from kb_distill.workspace import Workspace
@@ -51,7 +51,7 @@ def is_current(page: Note, text: str) -> bool:
     return bool(page.signature) and versions.rev_of(text) == page.shown.rev
 
 
-def write_page(workspace: Workspace, name: str, claims: dict[str, int], **values: object) -> None:
+def write_page(workspace: Workspace, name: str, texts: dict[str, str], **values: object) -> None:
     """Renders the page's template, unless the file was last made from the same values and is unchanged."""
     if name in workspace.held:
         return
@@ -63,6 +63,7 @@ def write_page(workspace: Workspace, name: str, claims: dict[str, int], **values
     if get_meta(workspace.db, name) != f"{made_of} {seen}" or seen != page.signature:
         from kb_distill.text.templating import render
 
+        claims = {claim_id: wording_key(text) for claim_id, text in texts.items()}
         if _replace_body(workspace, page, seen, render(f"{name.lower()}.md", **values), claims):
             with transaction(workspace.db):
                 notes.save(workspace.db, [page])

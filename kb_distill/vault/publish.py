@@ -94,7 +94,7 @@ def _write_index(workspace: Workspace) -> None:
     write_page(
         workspace,
         INDEX,
-        claims={},
+        texts={},
         projects=[(project, list(group)) for project, group in groupby(listing, lambda note: note.project)],
         notes=len(listing),
         total=sum(note.claims for note in listing),

@@ -20,7 +20,7 @@ WORDING_UNKNOWN = 0  # the key that format 1 kept for a line that was removed
 
 def write_queue(workspace: Workspace) -> None:
     items = queued(workspace.db, workspace.settings.review_limit)
-    shown = {item.claim.id: wording_key(item.claim.text) for item in items}
+    shown = {item.claim.id: item.claim.text for item in items}
     sources = {item.claim.id: _sources(item) for item in items}
     write_page(workspace, REVIEW, shown, items=items, sources=sources, reasons=changes.reasons(workspace.db, shown))
 
