@@ -7,6 +7,11 @@ def lines(block):
 
 IN_SENTENCES = lines("""
 The console password is ⟦Porcupine⟧, so keep it handy.
+sorry, wrong passwrod earlier, use ⟦pebble31⟧
+Sign in to the router using root / ⟦chestnut⟧ and check the leases.
+Enrol the bot's authenticator with ⟦MZXW 6YTB O5SX E3DE GEZD⟧ first.
+The TOTP value for the bot: ⟦MZXW6YTBO5SXE3DEGEZD⟧
+Driver=x;Uid=report;PWD={⟦fig;tree=9⟧};Trusted=no
 the kiosk password is ⟦walnut⟧.
 Our backup passphrase is ⟦violet anchor muffin radar⟧, type it twice.
 The disk passphrase is ⟦otter-lantern-gravel-piano⟧.
@@ -160,6 +165,8 @@ BY_SHAPE = [
 ]
 
 HARMLESS = lines("""
+Driver=x;Uid={user};Pwd={settings.password};
+THIS TEST MUST PASS EACH TIME
 password reset uses the mailer queue
 The password is hashed with argon2id.
 The password is Argon2id hashed, PASSWORD_LENGTH=12 and the token comes from OAuth2Client.

@@ -14,6 +14,7 @@ Sort = Literal["password", "secret", "vague", "login"]
 PASSWORDS = {
     "en": "password,passwd,passphrase,pass phrase,passcode,pass,pin,pwd,pswd,pw,pin code,pincode,"
     "seed phrase,recovery phrase,mnemonic,recovery code,backup code,access code,unlock code,"
+    "pasword,passwrd,passwrod,passowrd,pssword,"  # as people mistype it
     "psk,requirepass,masterauth,securestring,storepass,keypass,storepassword,keypassword,"
     # In a sentence of another script, a word in Latin letters is English or else a password.
     "парол,κωδικός,סיסמ,كلمة المرور,كلمة السر,كلمة مرور,رمز عبور,पासवर्ड,"
@@ -29,7 +30,7 @@ PASSWORDS = {
 }
 SECRETS = "secret,geheimnis,segredo,segreto,секрет,密钥,密鑰,秘钥,金鑰,私钥,シークレット,秘密鍵,시크릿"
 VAGUE = (
-    "token,key,auth,bearer,otp,appid,cookie,salt,schlüssel,clé,jeton,chave,llave,chiave,sleutel,klucz,nyckel,"
+    "token,key,auth,bearer,otp,totp,2fa,appid,cookie,salt,schlüssel,clé,jeton,chave,llave,chiave,sleutel,klucz,nyckel,"
     "anahtar,ключ,токен,令牌,キー,トークン,키,토큰"
 )
 LOGINS = (

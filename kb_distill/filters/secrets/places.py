@@ -12,6 +12,7 @@ SAME_COMMAND = r"(?:(?!, |\. )[^\n|;&]|(?<=\\)\n){0,200}?"
 AUTHORIZATION = r"""(?i)authorization\\?["']?[:=,] ?\\?["']?"""
 COOKIE = r"""[\w.-]{1,100}+=[^\s"'`;]++"""
 WEBHOOK = r"(?:api/)?(?:services|workflows|hooks|webhook\w{0,2})"
+STOCK_ACCOUNT = r"(?:admin|root|guest|demo|testuser)"
 LOGIN_CALL = rf"""(?:[Aa]uth|Credentials?|login)(?: ?= ?)?\(["'][^"']{{1,100}}+["'], (?=["']){ARGUMENT}"""
 
 # The option that takes a password, and the programs of which that is so.
@@ -53,6 +54,8 @@ CERTAIN = [
     ("', '", LOGIN_CALL),
     ("machine ", r"\bmachine \S{1,100}+\s{1,20}login \S{1,100}+\s{1,20}password (?P<bare>\S{1,200})"),
     ("snmp", r"snmp(?:-server community|\w{3,4} -v ?2c -c) (?P<bare>\S{1,200})"),
+    ("={", r"(?i);[ ]?(?:pwd|password)=\{(?![\w.]*\})(?P<quoted>[^}\n]{1,200})\}"),  # ODBC quotes with braces
+    (" / ", rf"\b(?:with|using) {STOCK_ACCOUNT} / (?P<bare>[^\s`]{{4,100}})"),
     ("pass:", r"-pass(?:in|out)? pass:(?P<bare>\S{1,200})"),
 ]
 # Here it is one only if it looks like a password.

@@ -24,6 +24,9 @@ FIXED_SHAPES = r"""(?ax)
     |\b[a-z]{2,12}[_-](?:live|test|prod|key|sk|pat|tok|token|secret|api)[_-](?=[a-z]*+\d)[a-z0-9]{20,}+  # any vendor
     |(?<=/v\d/)[0-9a-f]{32}\b                               # a key as the path of an API"""
 
+# How the seed of a second factor is shown: base 32 in groups. Words have no digits among their letters.
+GROUPED_SEED = re.compile(r"[A-Z2-7]{4}(?: [A-Z2-7]{4}){3,15}\b")
+
 LONG_RUN = re.compile(r"(?<![\w+/.~:-])[\w+/.~:-]{16,}+=*+", re.ASCII)
 UNLIKE_WORDS = re.compile(r"\d[A-Za-z]|[A-Z][A-Z\d]|[A-Z][a-z][A-Z]|\d{6}|[a-z]{20}")  # spares most paths a closer look
 RANDOM_PART = re.compile(r"(?<![A-Za-z0-9])[A-Za-z0-9]{16,}+")
@@ -49,6 +52,7 @@ PRIVATE_KEY = r"""(?x)
 def by_shape(text: str) -> Iterator[Span]:
     if "PRIVATE KEY" in text:
         yield from (key.span() for key in re.finditer(PRIVATE_KEY, text))
+    yield from (seed.span() for seed in GROUPED_SEED.finditer(text) if re.search("[A-Z][2-7][A-Z]", seed[0]))
     for run in LONG_RUN.finditer(text):
         if UNLIKE_WORDS.search(run[0]):
             spans = _tokens_in(run[0])
