@@ -58,7 +58,7 @@ def _by_words(match: WordMatch, most: int) -> list[int]:
 
 
 def _files(workspace: Workspace, project: str | None, tag: str | None) -> Iterator[tuple[str, str, Note | None]]:
-    pages = {page.path for page in notes.listing(workspace.db) if not page.id.startswith("n-")}  # index and queue
+    pages = {page.path for page in notes.listing(workspace.db) if page.is_page}
     ours = {note.path: note for note in notes.every(workspace.db)}
     for path in Walk(workspace.root).markdown_files():
         note = ours.get(path)

@@ -25,7 +25,7 @@ def find_note(workspace: Workspace, name: str, by_title: bool = False) -> Listin
     relative = path.relative_to(workspace.root).as_posix() if path.is_relative_to(workspace.root) else name
     for note in notes.listing(workspace.db):
         named = name in (note.id, note.path) or relative == note.path
-        if note.id.startswith("n-") and (named or (by_title and name.casefold() == note.title.casefold())):
+        if not note.is_page and (named or (by_title and name.casefold() == note.title.casefold())):
             return note
     return None
 
